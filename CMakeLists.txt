@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.21)
+project(drlis_tracker_ros)
+
+option(DRLIS_WHEEL "Built by setup.py against the ROS wheels; pip installs the modules and the command itself" OFF)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(std_msgs REQUIRED)
+
+if(DRLIS_WHEEL)
+  # The wheels export include folders of the machine that built them, and CMake stops at a missing one.
+  get_directory_property(imported IMPORTED_TARGETS)
+  list(FILTER imported INCLUDE REGEX "__rosidl_generator_py$")
+  foreach(target IN LISTS imported)
+    get_target_property(folders ${target} INTERFACE_INCLUDE_DIRECTORIES)
+    if(folders)
+      list(FILTER folders EXCLUDE REGEX "^/opt/|^/tmp/build-env")
+      set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}")
+    endif()
+  endforeach()
+endif()
+
+rosidl_generate_interfaces(${PROJECT_NAME} msg/Box.msg msg/TrackingStatus.msg DEPENDENCIES std_msgs)
+
+install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(PROGRAMS scripts/tracker_node DESTINATION lib/${PROJECT_NAME})
+
+if(NOT DRLIS_WHEEL)
+  # rosidl has installed a Python package of this name, so ament_python_install_package would clash with it.
+  # The modules go in beside the messages, in place of rosidl's empty __init__.py.
+  ament_get_python_install_dir(python_dir)
+  install(CODE "file(REMOVE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${python_dir}/${PROJECT_NAME}/__init__.py\")")
+  install(DIRECTORY ${PROJECT_NAME} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
+
+  # The command keeps the environment that it was built in, so ONNX Runtime is found without activating that.
+  if(DEFINED ENV{VIRTUAL_ENV})
+    set(DRLIS_PYTHON "$ENV{VIRTUAL_ENV}/bin/python3")
+  else()
+    set(DRLIS_PYTHON "/usr/bin/env python3")
+  endif()
+  configure_file(scripts/drlis.in drlis @ONLY)
+  install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/drlis DESTINATION bin)
+endif()
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

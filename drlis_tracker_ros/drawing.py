@@ -1,0 +1,75 @@
+"""Annotated images and videos."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+
+from .errors import InputError
+from .files import replacing
+from .frame import Frame, Pixels
+from .geometry import Box
+from .tracker import Action, Estimate
+
+Colour = tuple[int, int, int]
+
+COLOURS: dict[Action, Colour] = {
+    Action.CONTINUE: (233, 180, 86),
+    Action.UPDATE: (90, 220, 60),
+    Action.IGNORE: (66, 228, 240),
+    Action.RESTART: (220, 90, 230),
+}
+CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+
+
+def draw_box(image: Pixels, box: Box, colour: Colour, thickness: int = 2) -> None:
+    corners = (round(box.x), round(box.y)), (round(box.x + box.width), round(box.y + box.height))
+    cv2.rectangle(image, *corners, colour, thickness)
+
+
+def draw_caption(image: Pixels, text: str, colour: Colour = (255, 255, 255)) -> None:
+    scale = max(image.shape[1] / 1100, 0.33)
+    weight = max(round(1.5 * scale), 1)
+    (width, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, weight)
+    cv2.rectangle(image, (0, 0), (width + 10, height + below + 8), (0, 0, 0), cv2.FILLED)
+    cv2.putText(image, text, (5, height + 4), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, weight, cv2.LINE_AA)
+
+
+def annotate(frame: Frame, estimate: Estimate | None) -> Pixels:
+    """A copy of the frame with the box, coloured by action. There is no box without a target or while it is lost."""
+    image = frame.bgr().copy()
+    if estimate is None:
+        draw_caption(image, "no target")
+    elif estimate.lost:
+        draw_caption(image, f"{estimate.tracker}  LOST", (80, 80, 255))
+    else:
+        colour = COLOURS[estimate.action]
+        draw_box(image, estimate.box, colour, max(frame.width // 500, 2))
+        draw_caption(image, f"{estimate.tracker}  {estimate.confidence:.2f}  {estimate.action.name.lower()}", colour)
+    return image
+
+
+@contextmanager
+def video_file(path: Path, rate: float) -> Iterator[Callable[[Pixels], None]]:
+    """A function that adds an image to the video. Later images are scaled to the size of the first."""
+    codec = CODECS.get(path.suffix.lower())
+    if codec is None:
+        raise InputError(f"cannot write {path}: a video's name ends in one of {', '.join(CODECS)}")
+    writer, sizes = cv2.VideoWriter(), []
+
+    with replacing(path) as draft:
+
+        def write(image: Pixels) -> None:
+            if not sizes:
+                sizes.append(image.shape[1::-1])
+                if not writer.open(str(draft), int.from_bytes(codec.encode(), "little"), round(rate, 2), sizes[0]):
+                    raise InputError(f"OpenCV cannot write {path} as {codec}")
+            writer.write(image if image.shape[1::-1] == sizes[0] else cv2.resize(image, sizes[0]))
+
+        try:
+            yield write
+        finally:
+            writer.release()

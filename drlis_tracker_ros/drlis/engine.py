@@ -1,0 +1,121 @@
+"""The networks as the loop sees them: boxes in, decisions out. Arrays stay wherever the backend keeps them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..frame import Frame
+from ..geometry import Box
+from .shapes import CROP, FEATURES, FILTER, Cues
+from .window import PIXELS, from_cells, to_cells, window_around
+
+RHO = 0.04
+"""ρ of Eq. 4."""
+ANCHOR = 0.3
+"""The share of the appearance model that stays the first frame's."""
+FIRST_SOLVES = 6
+
+Array = Any
+
+
+class Backend(Protocol):
+    """Runs the graphs of graphs.py. It takes numpy arrays and its own, and returns its own."""
+
+    device: str
+
+    def run(self, graph: str, *inputs: Array) -> Sequence[Array]: ...
+
+    def to_numpy(self, array: Array) -> NDArray[np.float32]: ...
+
+
+class Appearance(NamedTuple):
+    """What has been learned of the target: f*, and ψ's online filter with its normal equations."""
+
+    target: Array
+    matrix: Array
+    side: Array
+    weights: Array
+
+
+BLANK = Appearance(
+    *(
+        np.zeros((1, *shape), np.float32)
+        for shape in [(CROP, CROP, FEATURES), (FILTER, FILTER), (FILTER, 1), (FILTER, 1)]
+    )
+)
+
+
+class Peak(NamedTuple):
+    box: Box
+    score: float
+    response: float
+
+
+class View(NamedTuple):
+    """One window of a frame, encoded and compared with the target."""
+
+    window: Box
+    maps: Array
+    keys: Array
+    peaks: list[Peak]  # the strongest first
+
+
+class Verdict(NamedTuple):
+    """What the networks make of one box."""
+
+    box: Box
+    shift: list[float]
+    logits: list[float]
+    confidence: float
+    state: NDArray[np.float32]
+
+
+class Engine:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self.first = self.appearance = BLANK
+
+    def start(self, frame: Frame, box: Box) -> None:
+        """Forgets the old target, and models the one in `box`."""
+        self.first = self.appearance = BLANK
+        view = self.look(frame, window_around(box), box)
+        for _ in range(FIRST_SOLVES):
+            self._blend(view, box, (0.0, 0.0, 1.0))
+        self.first = self.appearance
+
+    def look(self, frame: Frame, window: Box, expected: Box) -> View:
+        size = np.array([to_cells(expected, window)[2:]], np.float32)
+        model = self.appearance
+        maps, keys, found = self.backend.run(
+            "look", frame.crop(window, PIXELS)[None], size, model.target, model.weights
+        )
+        rows = self.backend.to_numpy(found).tolist()
+        return View(window, maps, keys, [Peak(from_cells(row[:4], window), row[4], row[5]) for row in rows])
+
+    def judge(self, view: View, candidates: Sequence[tuple[Box, Cues]]) -> list[Verdict]:
+        rows = np.array([to_cells(box, view.window) + cues for box, cues in candidates], np.float32)
+        (judged,) = self.backend.run("judge", view.maps, rows, self.appearance.target, self.first.target)
+        verdicts = []
+        for (box, _), row in zip(candidates, self.backend.to_numpy(judged), strict=True):
+            head = row[:9].tolist()
+            verdicts.append(Verdict(box, head[:4], head[4:8], head[8], row[9:]))
+        return verdicts
+
+    def best(self, verdicts: Sequence[Verdict]) -> int:
+        """Eq. 6: the candidate to which the critic gives the highest Q for *stop & update*."""
+        (values,) = self.backend.run("value", np.stack([verdict.state for verdict in verdicts]))
+        return int(self.backend.to_numpy(values).argmax())
+
+    def learn(self, view: View, box: Box) -> None:
+        """Eq. 4, and the online filter's refit that stands for Eq. 5."""
+        self._blend(view, box, (1 - RHO, RHO * ANCHOR, RHO * (1 - ANCHOR)))
+
+    def _blend(self, view: View, box: Box, rates: tuple[float, float, float]) -> None:
+        cells, shares = np.array([to_cells(box, view.window)], np.float32), np.array(rates, np.float32)
+        self.appearance = Appearance(
+            *self.backend.run("learn", view.maps, view.keys, cells, shares, *self.appearance, *self.first[:3])
+        )

@@ -1,0 +1,97 @@
+"""The engines' operations, written once. CUDA runs these modules, and a CPU their ONNX export."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+
+from ..tracker import Action
+from .actor_critic import Model
+from .networks import crop, normal_equations, peaks
+from .shapes import CROP, FEATURES
+
+SOLVER_STEPS = 4
+
+
+class Graph(nn.Module):
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.model = model
+
+
+class Look(Graph):
+    """One pass of the trunk over a window."""
+
+    def forward(self, pixels: Tensor, size: Tensor, target: Tensor, weights: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        seen = self.model.predictor.embed(pixels)
+        found = self.model.predictor.compare(seen, target, weights, size)
+        return found.maps, seen.keys, peaks(found)[0]
+
+
+class Judge(Graph):
+    """For each row of box and cues: δ (Eq. 1), the actor's logits (Eq. 3), the confidence, and the state."""
+
+    def forward(self, maps: Tensor, candidates: Tensor, target: Tensor, first: Tensor) -> tuple[Tensor]:
+        predictor = self.model.predictor
+        fc4, features = predictor.encode_state(maps, candidates[None, :, :4], target)
+        fc4, shift = fc4[0], predictor.predict_shift(fc4[0])
+        models = torch.cat([target, first]).flatten(1)
+        likeness = features[0].flatten(1) @ models.t() / (models * models).sum(1).sqrt() / CROP
+        readings = [torch.sigmoid(predictor.overlap(fc4)), 3 * shift.abs().sum(1, keepdim=True), likeness]
+        state = torch.cat([fc4, candidates[:, 4:], *readings], 1)
+        return (torch.cat([shift, self.model.actor(state), torch.sigmoid(self.model.confidence(state)), state], 1),)
+
+
+class Value(Graph):
+    """Q(s, stop & update, δ = 0) of Eq. 6."""
+
+    def forward(self, state: Tensor) -> tuple[Tensor]:
+        return (self.model.critic(state)[:, int(Action.UPDATE)],)
+
+
+class Learn(Graph):
+    """Eq. 4 on f* and on the online filter's normal equations, whose solution is then brought up to date.
+
+    `rates` weighs the model so far, the first frame's, and this frame's.
+    """
+
+    def forward(
+        self,
+        maps: Tensor,
+        keys: Tensor,
+        box: Tensor,
+        rates: Tensor,
+        target: Tensor,
+        matrix: Tensor,
+        side: Tensor,
+        weights: Tensor,
+        first_target: Tensor,
+        first_matrix: Tensor,
+        first_side: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        new = crop(maps, box[None])[:, 0, ..., :FEATURES], *normal_equations(keys, box)
+        target, matrix, side = (
+            rates[0] * old + rates[1] * first + rates[2] * now
+            for old, first, now in zip(
+                (target, matrix, side), (first_target, first_matrix, first_side), new, strict=True
+            )
+        )
+        ridge = self.model.predictor.log_ridge.exp()
+        return target, matrix, side, conjugate_gradient(matrix[0], ridge, side[..., 0], weights[..., 0])[..., None]
+
+
+def conjugate_gradient(matrix: Tensor, ridge: Tensor, side: Tensor, weights: Tensor) -> Tensor:
+    """A few steps from the last solution (a row). ONNX has no solver, and an update moves the solution little."""
+    residual = direction = side - weights @ matrix - ridge * weights
+    error = (residual * residual).sum().clamp(min=1e-20)
+    for _ in range(SOLVER_STEPS):
+        image = direction @ matrix + ridge * direction
+        step = error / (direction * image).sum().clamp(min=1e-20)
+        weights, residual = weights + step * direction, residual - step * image
+        error, last_error = (residual * residual).sum().clamp(min=1e-20), error
+        direction = residual + error / last_error * direction
+    return weights
+
+
+def graphs(model: Model) -> dict[str, Graph]:
+    return {"look": Look(model), "judge": Judge(model), "value": Value(model), "learn": Learn(model)}

@@ -1,0 +1,47 @@
+"""The sizes and layouts that the networks and the torch-free loop agree on."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+CROP = 7
+"""f is this many cells a side: 5 on the box, and a ring of context."""
+FEATURES = 32
+KEYS = 24
+TAPS = 9
+"""The online filter is 3x3 cells of keys, two cells apart."""
+FILTER = TAPS * KEYS
+MIXED = 48
+FC4 = 192
+PEAKS = 6
+
+
+class Cues(NamedTuple):
+    """What the loop knows about a candidate that its crop does not show. All are of the order of 1."""
+
+    score: float  # of the peak that it started from
+    response: float  # of the online filter at that peak
+    rival: float  # the best score elsewhere in the window
+    usual_score: float  # of recent tracked frames
+    last_score: float
+    distance: float  # from the last box, as log(1 + target sizes)
+    resize: float  # against the last box, as |Δw| + |Δh|
+    shifts: float  # since the peak
+    restarted: float
+    lost: float
+    lost_for: float  # log(1 + frames) / 3
+    stale_for: float  # frames since the last update, up to 8, over 4
+
+
+class Readings(NamedTuple):
+    """What the pretrained network says about a candidate."""
+
+    overlap: float  # its IoU estimate
+    motion: float  # the length of δ
+    likeness: float  # the cosine between f and f*
+    first_likeness: float  # the same, with the first frame's f
+
+
+STATE = FC4 + len(Cues._fields) + len(Readings._fields)
+"""The state s that the actor and the critic read: fc4, then the cues, then the readings."""
+CUES = slice(FC4, FC4 + len(Cues._fields))

@@ -1,0 +1,1 @@
+"""Scoring trackers against ground truth."""

@@ -1,0 +1,47 @@
+"""Trackers by name."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .devices import choose_device
+from .drlis import weights as weights_folder
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .drlis.engine import Backend
+    from .tracker import Tracker
+
+TRACKERS = ("drlis",)
+
+log = logging.getLogger(__name__)
+
+
+def create_tracker(
+    name: str = TRACKERS[0], device: str = "auto", threads: int = 1, weights: str | Path | None = None
+) -> Tracker:
+    """`weights` is a folder that `drlis train` made; by default, the one in the package."""
+    from .drlis.engine import Engine
+    from .drlis.loop import DrlisTracker
+
+    if name not in TRACKERS:
+        raise InputError(f"unknown tracker {name!r}; choose from {', '.join(TRACKERS)}")
+    return DrlisTracker(name, Engine(open_backend(name, device, threads, weights)))
+
+
+def open_backend(name: str, device: str, threads: int, weights: str | Path | None) -> Backend:
+    if threads < 1:
+        raise InputError(f"threads must be 1 or more, not {threads}")
+    folder = Path(weights).expanduser() if weights else weights_folder.SHIPPED / name
+    weights_folder.check(folder)
+    if choose_device(device) == "cuda":
+        from .drlis.torch_backend import TorchBackend, load_model
+
+        log.info("%s runs on cuda, in torch", name)
+        return TorchBackend(load_model(folder), "cuda")
+    from .drlis.onnx_backend import OnnxBackend
+
+    log.info("%s runs on the cpu, in ONNX Runtime with %d thread(s)", name, threads)
+    return OnnxBackend(folder, threads)

@@ -1,0 +1,21 @@
+"""Quality of service by purpose, and the Fast DDS profile."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+RESULTS = QoSProfile(depth=10, reliability=ReliabilityPolicy.RELIABLE)
+NEWEST_RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
+NEWEST_BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+PROFILE = Path("share/drlis_tracker_ros/config/fastdds_large_images.xml")
+
+
+def large_image_profile() -> Path:
+    """Where colcon or pip put it."""
+    prefixes = [*filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)), sys.prefix]
+    return next((prefix / PROFILE for prefix in map(Path, prefixes) if (prefix / PROFILE).exists()), PROFILE)

@@ -1,0 +1,106 @@
+"""A tracker on a live stream, where boxes arrive apart from the frames that they were drawn on."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from .errors import InputError
+from .geometry import Box
+from .sources.decoding import decode, stamp_of
+from .tracker import Estimate, Tracker
+
+SAME_MOMENT = 500_000_000
+"""Nanoseconds. If a box's own frame was dropped, the nearest one within this time stands in for it."""
+MAX_HISTORY = 600
+MAX_CATCH_UP = 30
+"""Frames tracked on the way from a past frame to the newest; a longer history is thinned."""
+
+
+class Request(NamedTuple):
+    box: Box
+    stamp: int
+
+
+class Session:
+    """Takes image messages and boxes. What is wrong with either goes to `warn`, and tracking goes on."""
+
+    def __init__(self, tracker: Tracker, history_bytes: int, warn: Callable[[str], None]) -> None:
+        self.tracker = tracker
+        self.has_target = False
+        self._history: deque[Any] = deque()
+        self._bytes, self._max_bytes = 0, history_bytes
+        self._request: Request | None = None
+        self._warn = warn
+
+    @property
+    def newest(self) -> Any | None:
+        return self._history[-1] if self._history else None
+
+    def clear(self) -> None:
+        self.has_target, self._request = False, None
+
+    def reset(self) -> None:
+        """Drops the frames as well as the target."""
+        self.clear()
+        self._forget_frames()
+
+    def take_image(self, message: Any) -> Estimate | None:
+        """The estimate for this frame, if there is a target. An unusable frame raises `InputError`."""
+        # Checking a raw image is free. A compressed one is not decoded while nobody needs it.
+        frame = decode(message) if self.has_target or self._request or hasattr(message, "encoding") else None
+        self._remember(message)
+        if started := self._serve_request():
+            return started
+        return self.tracker.update(frame) if frame and self.has_target else None
+
+    def take_box(self, box: Box, stamp: int) -> Estimate | None:
+        """The estimate for the newest frame, unless the box is refused or has to wait for its frame."""
+        self._request = Request(box, stamp)
+        return self._serve_request()
+
+    def _forget_frames(self) -> None:
+        self._history.clear()
+        self._bytes = 0
+
+    def _remember(self, message: Any) -> None:
+        if self._history and stamp_of(message) < stamp_of(self._history[-1]):  # a bag looped, or the clock was reset
+            self._forget_frames()
+        self._history.append(message)
+        self._bytes += len(message.data)
+        while len(self._history) > 1 and (self._bytes > self._max_bytes or len(self._history) > MAX_HISTORY):
+            self._bytes -= len(self._history.popleft().data)
+
+    def _serve_request(self) -> Estimate | None:
+        if self._request is None or not self._history:
+            return None
+        box, stamp = self._request
+        if stamp and 0 < stamp - stamp_of(self._history[-1]) <= SAME_MOMENT:  # the box overtook its frame
+            return None
+        self._request = None
+        try:
+            first, *rest = self._frames_from(stamp)
+            estimate = self.tracker.init(decode(first), box)
+        except InputError as error:
+            self._warn(str(error))
+            return None
+        self.has_target = True
+        for message in rest[:: -(len(rest) // MAX_CATCH_UP + 1)][::-1]:
+            try:
+                estimate = self.tracker.update(decode(message))
+            except InputError:
+                continue
+        return estimate
+
+    def _frames_from(self, stamp: int) -> list[Any]:
+        history = list(self._history)
+        if not stamp:
+            return history[-1:]
+        gaps = [abs(stamp_of(message) - stamp) for message in history]
+        if min(gaps) > SAME_MOMENT:
+            raise InputError(
+                f"its stamp {stamp / 1e9:.3f} names no recent frame (those kept are from {stamp_of(history[0]) / 1e9:.3f} "
+                f"to {stamp_of(history[-1]) / 1e9:.3f}); leave the stamp zero for the newest frame, or raise history_mb"
+            )
+        return history[len(gaps) - 1 - gaps[::-1].index(min(gaps)) :]

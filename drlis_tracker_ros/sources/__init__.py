@@ -1,0 +1,1 @@
+"""Frames and annotations from files, messages and the generated scene."""

@@ -1,0 +1,1 @@
+"""Everything that makes the weights. Needs the extra `[train]`."""

@@ -1,0 +1,90 @@
+"""Stage 1: the trunk, fc4 and ψ, on pairs."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from torch import nn
+from torch.utils.data import DataLoader
+
+from ..drlis.networks import Predictor
+from ..drlis.torch_backend import load_model
+from ..drlis.trunk import IMAGENET_WEIGHTS
+from ..drlis.weights import SHIPPED, check
+from ..registry import TRACKERS
+from .checkpoint import Checkpoint
+from .data import load_stills, split_clips
+from .pair_loss import pair_losses
+from .pairs import Batch, Pairs
+from .run import Progress, Run
+
+CHECKPOINT = "pretrain.safetensors"
+HEAD_RATE = 2e-3
+TRUNK_RATE = 2e-4
+WARM_UP = 300
+DECAY_SHARE = 0.5
+SAVE_EVERY = 500
+
+
+def rate_factor(step: int, steps: int) -> float:
+    """Flat between the warm-up and the decay, so that a run can be lengthened until the decay begins."""
+    return min((step + 1) / WARM_UP, 1.0, (steps - step) / (DECAY_SHARE * steps))
+
+
+def make_optimiser(net: Predictor) -> torch.optim.Optimizer:
+    trunk = [p for p in net.trunk.parameters() if p.requires_grad]
+    heads = [p for name, p in net.named_parameters() if not name.startswith("trunk.")]
+    groups = [
+        {"params": trunk, "peak": TRUNK_RATE, "weight_decay": 0.0},
+        {"params": [p for p in heads if p.ndim > 1], "peak": HEAD_RATE, "weight_decay": 0.05},
+        {"params": [p for p in heads if p.ndim <= 1], "peak": HEAD_RATE, "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+
+
+def has_bfloat16(device: str) -> bool:
+    return bool(torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported())
+
+
+def pretrain(run: Run) -> None:
+    torch.manual_seed(run.seed)
+    net = Predictor().to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net.trunk.eval()  # batches of a few targets are too small to renew ImageNet's statistics
+    net.trunk.stem.requires_grad_(False)
+    net.trunk.blocks[0].requires_grad_(False)
+    optimiser = make_optimiser(net)
+    checkpoint = Checkpoint(run.out / CHECKPOINT, run.seed, nn.ModuleDict({"predictor": net}), optimiser)
+    done = checkpoint.resume()
+    if done >= run.pretrain_steps and checkpoint.path.exists():
+        return
+    if not done and run.start_from:
+        folder = SHIPPED / run.start_from if run.start_from in TRACKERS else Path(run.start_from)
+        check(folder)
+        net.load_state_dict(load_model(folder).predictor.state_dict())
+    elif not done:
+        net.trunk.load_imagenet(load_file(hf_hub_download(IMAGENET_WEIGHTS, "model.safetensors")))
+    if not run.pretrain_steps:
+        checkpoint.save(0)
+        return
+
+    pairs = Pairs(split_clips(run.data, run.seed)[0], load_stills(run.data), run.seed)
+    steps = range(done, run.pretrain_steps)
+    batches = DataLoader(pairs, batch_size=None, sampler=steps, num_workers=run.workers)
+    progress = Progress(run, "pretrain", done, run.pretrain_steps, "step")
+    bfloat16 = has_bfloat16(run.device)
+    for step, batch in zip(steps, batches, strict=True):
+        torch.manual_seed(run.seed * 2**32 + step)
+        for group in optimiser.param_groups:
+            group["lr"] = group["peak"] * rate_factor(step, run.pretrain_steps)
+        losses = pair_losses(net, Batch(*(tensor.to(run.device) for tensor in batch)), bfloat16)
+        optimiser.zero_grad()
+        torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(net.parameters(), 10.0, error_if_nonfinite=True)
+        optimiser.step()
+        progress.advance({name: loss.item() for name, loss in losses.items()})
+        if (step + 1) % SAVE_EVERY == 0 or step + 1 == run.pretrain_steps:
+            checkpoint.save(step + 1)
+            progress.report()

@@ -1,0 +1,104 @@
+import itertools
+import random
+from statistics import fmean
+
+import cv2
+import numpy as np
+import pytest
+
+from drlis_tracker_ros import Action, Box, InputError
+from drlis_tracker_ros.drlis.loop import MAX_ACTIONS
+from drlis_tracker_ros.drlis.search import sweep
+from drlis_tracker_ros.drlis.window import window_around
+from drlis_tracker_ros.sources.scene import FRAMES
+
+
+def follow(tracker, scene, indices, convert=np.asarray):
+    tracker.init(convert(scene.image(indices[0])), scene.box(indices[0]))
+    return {index: tracker.update(convert(scene.image(index))) for index in indices[1:]}
+
+
+def test_it_follows_loses_and_finds_the_target_with_all_four_actions(tracker, scene):
+    estimates = follow(tracker, scene, range(FRAMES))
+    in_view = {i: e for i, e in estimates.items() if scene.visible_share(i) > 0.99}
+    hidden = [e for i, e in estimates.items() if not scene.visible_share(i)]
+    assert fmean(e.box.iou(scene.box(i)) for i, e in in_view.items()) > 0.7
+    assert fmean(e.lost for e in in_view.values()) < 0.03
+    assert len(hidden) > 20
+    assert fmean(e.lost for e in hidden) > 0.9
+    assert max(e.confidence for e in hidden) < 0.5 < fmean(e.confidence for e in in_view.values())
+    assert estimates[FRAMES - 1].box.iou(scene.box(FRAMES - 1)) > 0.6
+    assert {action for e in estimates.values() for action in e.actions} == set(Action)
+
+
+def test_grey_images_are_tracked(tracker, scene):
+    estimates = follow(tracker, scene, range(40), lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
+    assert estimates[39].box.iou(scene.box(39)) > 0.7
+
+
+def test_a_new_init_repeats_the_run(tracker, scene):
+    indices = range(150, 260, 2)
+    assert follow(tracker, scene, indices) == follow(tracker, scene, indices)
+
+
+def test_while_lost_it_keeps_its_box_and_model_and_searches_the_whole_frame(tracker, scene):
+    last = follow(tracker, scene, range(10))[9]
+    model = tracker.engine.appearance
+    for _ in range(10):
+        estimate = tracker.update(np.zeros((480, 640, 3), np.uint8))
+        assert (estimate.lost, estimate.box, estimate.action) == (True, last.box, Action.RESTART)
+    assert tracker.engine.appearance is model
+    far = [tracker.update(scene.image(index)) for index in range(285, 297)][-1]
+    assert not far.lost
+    assert far.box.iou(scene.box(296)) > 0.6
+
+
+@pytest.mark.parametrize(("action", "changes"), [(Action.UPDATE, True), (Action.IGNORE, False)])
+def test_only_update_changes_the_feature_and_the_filter(tracker, scene, action, changes):
+    tracker.policy = lambda verdict, allowed: action
+    follow(tracker, scene, range(3))
+    first, now = tracker.engine.first, tracker.engine.appearance
+    assert (not np.array_equal(first.target, now.target)) == changes
+    assert (not np.array_equal(first.weights, now.weights)) == changes
+
+
+def test_no_policy_takes_more_than_ten_actions(tracker, scene):
+    rng = random.Random(3)
+    tracker.policy = lambda verdict, allowed: rng.choice([*allowed, *[allowed[0]] * 12])
+    estimates = follow(tracker, scene, range(80)).values()
+    assert max(len(e.actions) for e in estimates) == MAX_ACTIONS
+    assert all(e.lost == (e.actions.count(Action.RESTART) == 2) for e in estimates)
+
+
+def test_a_change_of_resolution_keeps_the_target(tracker, scene):
+    follow(tracker, scene, range(5))
+    estimate = tracker.update(cv2.resize(scene.image(5), (1280, 960)))
+    assert estimate.box.iou(Box(*(2 * value for value in scene.box(5)))) > 0.7
+
+
+@pytest.mark.parametrize("box", [(0, 0, 640, 480), (0, 200, 640, 4), (636, 476, 4, 4), (-50, -50, 90, 90)])
+def test_extreme_boxes_stay_finite(tracker, scene, box):
+    tracker.init(scene.image(0), box)
+    for image in (scene.image(1), np.zeros((480, 640), np.uint8), scene.image(200), np.zeros((2, 2), np.uint8)):
+        estimate = tracker.update(image)
+        assert np.isfinite(estimate.box).all()
+        assert 0 <= estimate.confidence <= 1
+
+
+def test_update_needs_a_target(tracker, scene):
+    with pytest.raises(InputError, match="call init"):
+        tracker.update(scene.image(0))
+
+
+def test_a_sweep_starts_nearby_and_covers_the_frame():
+    rng = random.Random(5)
+    for _ in range(30):
+        last = Box(rng.uniform(0, 600), rng.uniform(0, 440), rng.uniform(15, 150), rng.uniform(15, 150))
+        places = sweep(last, 640, 480, rng)
+        first = next(places)
+        same_scale = itertools.takewhile(lambda place, width=first.width: place.width == width, places)
+        windows = [window_around(place) for place in (first, *same_scale)]
+        assert windows[0].intersection(last).size > 0
+        for _ in range(30):
+            point = Box(rng.uniform(5, 634), rng.uniform(5, 474), 1, 1)
+            assert any(window.intersection(point).size for window in windows)

@@ -1,0 +1,111 @@
+"""A real tracker node in a process of its own, and a node in this one that talks to it."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from drlis_tracker_ros import msg
+from drlis_tracker_ros.ros.messages import box_message, image_message
+from drlis_tracker_ros.sources.decoding import stamp_of
+
+NODE = [sys.executable, "-m", "drlis_tracker_ros", "node", "--ros-args"]
+
+
+def qos(reliable, depth=5):
+    return QoSProfile(
+        depth=depth, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+    )
+
+
+def header_at(index):
+    header = Header(frame_id="camera")
+    header.stamp.sec, header.stamp.nanosec = divmod(10**12 + index * 10**9 // 30, 10**9)
+    return header
+
+
+def index_of(message):
+    return round((stamp_of(message) - 10**12) * 30 / 10**9)
+
+
+class Process:
+    def __init__(self, command, log, **options):
+        self._log = log
+        with log.open("w") as stream:
+            self.popen = subprocess.Popen(command, stdout=stream, stderr=stream, cwd=log.parent, **options)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def stop(self, number=signal.SIGINT):
+        self.popen.send_signal(number)
+        try:
+            return self.popen.wait(15)
+        finally:
+            self.popen.kill()
+
+
+class Probe:
+    def __init__(self, namespace):
+        self.namespace = namespace
+        self.node = rclpy.create_node("probe", namespace=namespace)
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+        self.boxes, self.statuses = self.listen(msg.Box, "box"), self.listen(msg.TrackingStatus, "status")
+        self._targets = self.node.create_publisher(msg.Box, "init_box", 10)
+
+    def listen(self, kind, topic):
+        heard = []
+        self.node.create_subscription(kind, topic, heard.append, 500)
+        return heard
+
+    def wait_for(self, condition, each=lambda: None, seconds=30):
+        deadline, next_call = time.monotonic() + seconds, 0
+        while not condition():
+            assert time.monotonic() < deadline, "timed out"
+            if time.monotonic() > next_call:
+                each()
+                next_call = time.monotonic() + 0.1
+            self._executor.spin_once(0.02)
+
+    def call(self, kind, service, request):
+        client = self.node.create_client(kind, service)
+        self.wait_for(client.service_is_ready)
+        future = client.call_async(request)
+        self.wait_for(future.done)
+        return future.result()
+
+    def send_box(self, box):
+        self.wait_for(self._targets.get_subscription_count)
+        self._targets.publish(box_message(box, Header()))
+
+    def camera(self, reliable=True, topic="image"):
+        return self.node.create_publisher(Image, topic, qos(reliable))
+
+    def start_tracking(self, scene, send):
+        """Repeats the first frame until the node answers it with a box."""
+        self.statuses.clear()
+        self.wait_for(lambda: self.statuses)
+        self.boxes.clear()
+        self.send_box(scene.box(0))
+        self.wait_for(lambda: self.boxes, lambda: send(0))
+
+    def answer(self, send, index):
+        """The status for one frame, which is repeated until it gets one."""
+
+        def answers():
+            return [status for status in self.statuses if index_of(status) == index]
+
+        self.wait_for(answers, lambda: send(index))
+        return answers()[0]
+
+
+def sender(publisher, scene):
+    return lambda index: publisher.publish(image_message(scene.image(index), header_at(index)))

@@ -1,0 +1,39 @@
+import pytest
+
+from drlis_tracker_ros import Action
+from drlis_tracker_ros.drlis.shapes import CUES, STATE, Cues
+
+torch = pytest.importorskip("torch")
+rewards = pytest.importorskip("drlis_tracker_ros.training.rewards")
+
+
+def row(offset, visible=True, restarted=False):
+    """A box whose truth lies `offset` widths to its right."""
+    state = torch.zeros(1, STATE)
+    state[0, CUES.start + Cues._fields.index("restarted")] = restarted
+    one = torch.ones(1)
+    return rewards.Experience(state, torch.tensor([[offset, 0.0, 1, 1]]), one * visible, one, one, one, one)
+
+
+def reward(rows, action, dx=0.0):
+    return rewards.rewards(rows, torch.tensor([[dx, 0, 0, 0]]))[0, action].item()
+
+
+@pytest.mark.parametrize(("dx", "expected"), [(0.2, 1), (0.001, 0), (-0.2, -1)])
+def test_eq_7(dx, expected):
+    assert reward(row(0.3), Action.CONTINUE, dx) == pytest.approx(expected - rewards.SHIFT_COST)
+
+
+@pytest.mark.parametrize(("offset", "stop", "restart"), [(0.1, 10, -1), (0.3, 0, 0), (0.9, -5, 1)])
+def test_eq_9_and_10(offset, stop, restart):
+    assert reward(row(offset), Action.IGNORE) == stop
+    assert reward(row(offset), Action.RESTART) == restart - rewards.RESTART_COST
+
+
+def test_lost_pays_only_when_the_box_is_off_the_target():
+    for rows, right in [(row(0.0, False, True), True), (row(2.0, True, True), True), (row(0.5, True, True), False)]:
+        assert (reward(rows, Action.RESTART) > reward(rows, Action.IGNORE)) == right
+
+
+def test_an_update_on_the_wrong_thing_is_the_worst_stop():
+    assert reward(row(0.9), Action.UPDATE) < reward(row(0.9), Action.IGNORE)

@@ -1,0 +1,74 @@
+import json
+import zipfile
+
+import cv2
+import pytest
+
+from drlis_tracker_ros import create_tracker
+from drlis_tracker_ros.cli import main
+
+torch = pytest.importorskip("torch")
+pretrain = pytest.importorskip("drlis_tracker_ros.training.pretrain")
+reinforce = pytest.importorskip("drlis_tracker_ros.training.reinforce")
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory, write_clip, scene):
+    root = tmp_path_factory.mktemp("data")
+    for name, start in (("hall", 0), ("pillar", 150), ("exit", 250)):
+        write_clip(root / "train" / name, range(start, start + 48, 4))
+    (root / "validation/unreadable").mkdir(parents=True)
+    (root / "validation/unreadable/groundtruth.txt").write_text("training must not look here")
+    (root / "stills").mkdir()
+    with zipfile.ZipFile(root / "stills/photos.zip", "w") as archive:
+        x, y, width, height = box = scene.box(0)
+        polygon = [[x, y, x + width, y, x + width, y + height, x, y + height]]
+        archive.writestr("a.png", cv2.imencode(".png", scene.image(0))[1].tobytes())
+        archive.writestr("boxes.json", json.dumps({"a.png": [{"box": box, "label": "person", "polygon": polygon}]}))
+    return root
+
+
+def train(data, out, *more):
+    sizes = ["--pretrain-steps", "4", "--episodes", "20", "--workers", "0", "--device", "cpu"]
+    return main(["train", str(data), "--out", str(out), "--start-from", "drlis", *sizes, *more])
+
+
+def interrupt_after_each_save(monkeypatch):
+    save = pretrain.Checkpoint.save
+
+    def save_and_stop(checkpoint, step):
+        save(checkpoint, step)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pretrain.Checkpoint, "save", save_and_stop)
+
+
+def test_a_resumed_run_gives_the_same_weights_and_they_track(data, tmp_path, monkeypatch, scene):
+    for stage in (pretrain, reinforce):
+        monkeypatch.setattr(stage, "SAVE_EVERY", 2)
+    assert train(data, tmp_path / "whole") == 0
+    interrupt_after_each_save(monkeypatch)
+    assert [train(data, tmp_path / "broken") for _ in range(5)] == [130, 130, 130, 130, 0]
+    whole, broken = (pretrain.load_model(tmp_path / name / "weights").state_dict() for name in ("whole", "broken"))
+    assert [name for name in whole if not torch.equal(whole[name], broken[name])] == []
+
+    shipped = pretrain.load_model(pretrain.SHIPPED / "drlis").state_dict()
+    assert not torch.equal(whole["predictor.fc4.weight"], shipped["predictor.fc4.weight"])
+    tracker = create_tracker(device="cpu", weights=tmp_path / "whole/weights")
+    tracker.init(scene.image(0), scene.box(0))
+    assert [tracker.update(scene.image(index)) for index in range(1, 20)][-1].box.iou(scene.box(19)) > 0.5
+    assert train(data, tmp_path / "whole", "--seed", "5") == 1
+
+
+def test_a_folder_without_clips_is_refused(tmp_path, capsys):
+    assert train(tmp_path, tmp_path / "run") == 1
+    assert "no annotated clip" in capsys.readouterr().err
+
+
+def test_clips_that_share_a_target_stay_on_one_side_and_validation_is_not_read(shared_data):
+    seen, held_back = pretrain.split_clips([shared_data], 1)
+    assert len(seen) + len(held_back) == 117
+    assert all(clip.footage.parent.name == "train" for clip in seen + held_back)
+    held = {clip.name for clip in held_back}
+    for names in (("group1_1", "group1_3", "group1_4"), ("car16_1", "car16_2"), ("person9", "person11")):
+        assert len({f"uav123-{name}" in held for name in names}) == 1
