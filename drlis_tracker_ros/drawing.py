@@ -58,7 +58,8 @@ def video_file(path: Path, rate: float) -> Iterator[Callable[[Pixels], None]]:
     codec = CODECS.get(path.suffix.lower())
     if codec is None:
         raise InputError(f"cannot write {path}: a video's name ends in one of {', '.join(CODECS)}")
-    writer, sizes = cv2.VideoWriter(), []
+    writer = cv2.VideoWriter()
+    sizes: list[tuple[int, ...]] = []
 
     with replacing(path) as draft:
 

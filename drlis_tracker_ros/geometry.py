@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -77,6 +78,13 @@ class Box(NamedTuple):
             max(min(self.width, width), MIN_SIDE),
             max(min(self.height, height), MIN_SIDE),
         )
+
+
+def parse_box(text: str) -> Box:
+    try:
+        return Box(*map(float, re.split(r"[,;\s]+", text.strip("()[] "))))
+    except (TypeError, ValueError):
+        raise InputError(f"{text!r} is not four numbers X,Y,WIDTH,HEIGHT") from None
 
 
 def checked_box(values: Iterable[float], width: int, height: int) -> Box:

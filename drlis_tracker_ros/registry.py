@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from .tracker import Tracker
 
 TRACKERS = ("drlis",)
+"""What the node runs. The others are there to be compared with."""
+ABLATIONS = ("shift", "shift-update", "shift-is", "thresholds")
+PEERS = ("nano", "vit", "csrt")
+NAMES = TRACKERS + ABLATIONS + PEERS
 
 log = logging.getLogger(__name__)
 
@@ -23,18 +27,24 @@ def create_tracker(
     name: str = TRACKERS[0], device: str = "auto", threads: int = 1, weights: str | Path | None = None
 ) -> Tracker:
     """`weights` is a folder that `drlis train` made; by default, the one in the package."""
+    if name not in NAMES:
+        raise InputError(f"unknown tracker {name!r}; choose from {', '.join(NAMES)}")
+    if threads < 1:
+        raise InputError(f"threads must be 1 or more, not {threads}")
+    if name in PEERS:
+        from .peers import Peer
+
+        return Peer(name, threads, weights)
+    from .drlis import policies
     from .drlis.engine import Engine
     from .drlis.loop import DrlisTracker
 
-    if name not in TRACKERS:
-        raise InputError(f"unknown tracker {name!r}; choose from {', '.join(TRACKERS)}")
-    return DrlisTracker(name, Engine(open_backend(name, device, threads, weights)))
+    folder = Path(weights).expanduser() if weights else weights_folder.SHIPPED / TRACKERS[0]
+    engine = Engine(_open_backend(name, device, threads, folder))
+    return DrlisTracker(name, engine, policies.ABLATIONS.get(name, policies.likeliest))
 
 
-def open_backend(name: str, device: str, threads: int, weights: str | Path | None) -> Backend:
-    if threads < 1:
-        raise InputError(f"threads must be 1 or more, not {threads}")
-    folder = Path(weights).expanduser() if weights else weights_folder.SHIPPED / name
+def _open_backend(name: str, device: str, threads: int, folder: Path) -> Backend:
     weights_folder.check(folder)
     if choose_device(device) == "cuda":
         from .drlis.torch_backend import TorchBackend, load_model

@@ -12,7 +12,20 @@ def seconds(stamp: int) -> str:
     return f"{'-' * (stamp < 0)}{abs(stamp) // 10**9}.{abs(stamp) % 10**9:09d}"
 
 
+def as_text(cell: str) -> str:
+    """Keeps a spreadsheet from running a name as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
 def row(number: int, stamp: int, estimate: Estimate) -> list[object]:
     box = (f"{value:.2f}" for value in estimate.box)
     action = estimate.action.name.lower()
-    return [number, seconds(stamp), *box, int(estimate.lost), action, estimate.tracker, f"{estimate.confidence:.3f}"]
+    return [
+        number,
+        seconds(stamp),
+        *box,
+        int(estimate.lost),
+        action,
+        as_text(estimate.tracker),
+        f"{estimate.confidence:.3f}",
+    ]

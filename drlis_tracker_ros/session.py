@@ -99,8 +99,9 @@ class Session:
             return history[-1:]
         gaps = [abs(stamp_of(message) - stamp) for message in history]
         if min(gaps) > SAME_MOMENT:
+            kept = f"{stamp_of(history[0]) / 1e9:.3f} to {stamp_of(history[-1]) / 1e9:.3f}"
             raise InputError(
-                f"its stamp {stamp / 1e9:.3f} names no recent frame (those kept are from {stamp_of(history[0]) / 1e9:.3f} "
-                f"to {stamp_of(history[-1]) / 1e9:.3f}); leave the stamp zero for the newest frame, or raise history_mb"
+                f"its stamp {stamp / 1e9:.3f} names no recent frame (those kept are from {kept}); "
+                "leave the stamp zero for the newest frame, or raise history_mb"
             )
         return history[len(gaps) - 1 - gaps[::-1].index(min(gaps)) :]

@@ -48,6 +48,6 @@ def run(options: argparse.Namespace) -> None:
 
         outcome = run_demo(options.device, show)
     print(
-        f"The node answered {outcome.answered} of {outcome.sent} frames and reported the target lost on {outcome.lost}. "
+        f"The node answered {outcome.answered} of {outcome.sent} frames, with the target lost on {outcome.lost}. "
         f"Mean IoU in full view: {fmean(outcome.overlaps or [0.0]):.2f}.\nSaved {options.out}"
     )

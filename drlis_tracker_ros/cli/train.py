@@ -39,5 +39,5 @@ def add_to(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> None:
     from ..training.recipe import train
 
-    given = {field.name: getattr(options, field.name) for field in fields(Run)}
-    train(Run(**given | {"data": tuple(options.data), "device": choose_device(options.device)}))
+    options.device = choose_device(options.device)
+    train(Run(**{field.name: getattr(options, field.name) for field in fields(Run)}))

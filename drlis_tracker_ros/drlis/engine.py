@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ..frame import Frame
+from ..frame import Frame, Pixels
 from ..geometry import Box
 from .shapes import CROP, FEATURES, FILTER, Cues
 from .window import PIXELS, from_cells, to_cells, window_around
@@ -35,7 +35,7 @@ class Backend(Protocol):
 class Appearance(NamedTuple):
     """What has been learned of the target: f*, and ψ's online filter with its normal equations."""
 
-    target: Array
+    targets: Array  # f*, and the first frame's f
     matrix: Array
     side: Array
     weights: Array
@@ -44,7 +44,7 @@ class Appearance(NamedTuple):
 BLANK = Appearance(
     *(
         np.zeros((1, *shape), np.float32)
-        for shape in [(CROP, CROP, FEATURES), (FILTER, FILTER), (FILTER, 1), (FILTER, 1)]
+        for shape in [(2, CROP, CROP, FEATURES), (FILTER, FILTER), (FILTER, 1), (FILTER, 1)]
     )
 )
 
@@ -59,6 +59,7 @@ class View(NamedTuple):
     """One window of a frame, encoded and compared with the target."""
 
     window: Box
+    pixels: Pixels
     maps: Array
     keys: Array
     peaks: list[Peak]  # the strongest first
@@ -79,26 +80,25 @@ class Engine:
         self.backend = backend
         self.first = self.appearance = BLANK
 
-    def start(self, frame: Frame, box: Box) -> None:
+    def start(self, frame: Frame, box: Box) -> View:
         """Forgets the old target, and models the one in `box`."""
         self.first = self.appearance = BLANK
         view = self.look(frame, window_around(box), box)
         for _ in range(FIRST_SOLVES):
             self._blend(view, box, (0.0, 0.0, 1.0))
         self.first = self.appearance
+        return view
 
     def look(self, frame: Frame, window: Box, expected: Box) -> View:
         size = np.array([to_cells(expected, window)[2:]], np.float32)
-        model = self.appearance
-        maps, keys, found = self.backend.run(
-            "look", frame.crop(window, PIXELS)[None], size, model.target, model.weights
-        )
+        model, pixels = self.appearance, frame.crop(window, PIXELS)
+        maps, keys, found = self.backend.run("look", pixels[None], size, model.targets, model.weights)
         rows = self.backend.to_numpy(found).tolist()
-        return View(window, maps, keys, [Peak(from_cells(row[:4], window), row[4], row[5]) for row in rows])
+        return View(window, pixels, maps, keys, [Peak(from_cells(row[:4], window), row[4], row[5]) for row in rows])
 
     def judge(self, view: View, candidates: Sequence[tuple[Box, Cues]]) -> list[Verdict]:
         rows = np.array([to_cells(box, view.window) + cues for box, cues in candidates], np.float32)
-        (judged,) = self.backend.run("judge", view.maps, rows, self.appearance.target, self.first.target)
+        (judged,) = self.backend.run("judge", view.maps, rows, self.appearance.targets)
         verdicts = []
         for (box, _), row in zip(candidates, self.backend.to_numpy(judged), strict=True):
             head = row[:9].tolist()
@@ -117,5 +117,7 @@ class Engine:
     def _blend(self, view: View, box: Box, rates: tuple[float, float, float]) -> None:
         cells, shares = np.array([to_cells(box, view.window)], np.float32), np.array(rates, np.float32)
         self.appearance = Appearance(
-            *self.backend.run("learn", view.maps, view.keys, cells, shares, *self.appearance, *self.first[:3])
+            *self.backend.run(
+                "learn", view.maps, view.keys, cells, shares, *self.appearance, self.first.matrix, self.first.side
+            )
         )

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ..tracker import Action
 from .actor_critic import Model
 from .networks import crop, normal_equations, peaks
-from .shapes import CROP, FEATURES
+from .shapes import FEATURES
 
 SOLVER_STEPS = 4
 
@@ -22,22 +22,20 @@ class Graph(nn.Module):
 class Look(Graph):
     """One pass of the trunk over a window."""
 
-    def forward(self, pixels: Tensor, size: Tensor, target: Tensor, weights: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, pixels: Tensor, size: Tensor, targets: Tensor, weights: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         seen = self.model.predictor.embed(pixels)
-        found = self.model.predictor.compare(seen, target, weights, size)
+        found = self.model.predictor.compare(seen, targets, weights, size)
         return found.maps, seen.keys, peaks(found)[0]
 
 
 class Judge(Graph):
     """For each row of box and cues: δ (Eq. 1), the actor's logits (Eq. 3), the confidence, and the state."""
 
-    def forward(self, maps: Tensor, candidates: Tensor, target: Tensor, first: Tensor) -> tuple[Tensor]:
+    def forward(self, maps: Tensor, candidates: Tensor, targets: Tensor) -> tuple[Tensor]:
         predictor = self.model.predictor
-        fc4, features = predictor.encode_state(maps, candidates[None, :, :4], target)
+        fc4, likeness = predictor.encode_state(maps, candidates[None, :, :4], targets)
         fc4, shift = fc4[0], predictor.predict_shift(fc4[0])
-        models = torch.cat([target, first]).flatten(1)
-        likeness = features[0].flatten(1) @ models.t() / (models * models).sum(1).sqrt() / CROP
-        readings = [torch.sigmoid(predictor.overlap(fc4)), 3 * shift.abs().sum(1, keepdim=True), likeness]
+        readings = [torch.sigmoid(predictor.overlap(fc4)), 3 * shift.abs().sum(1, keepdim=True), likeness[0]]
         state = torch.cat([fc4, candidates[:, 4:], *readings], 1)
         return (torch.cat([shift, self.model.actor(state), torch.sigmoid(self.model.confidence(state)), state], 1),)
 
@@ -52,7 +50,8 @@ class Value(Graph):
 class Learn(Graph):
     """Eq. 4 on f* and on the online filter's normal equations, whose solution is then brought up to date.
 
-    `rates` weighs the model so far, the first frame's, and this frame's.
+    `rates` weighs the model so far, the first frame's, and this frame's. With no weight on the model so far, this
+    frame is the first.
     """
 
     def forward(
@@ -61,23 +60,23 @@ class Learn(Graph):
         keys: Tensor,
         box: Tensor,
         rates: Tensor,
-        target: Tensor,
+        targets: Tensor,
         matrix: Tensor,
         side: Tensor,
         weights: Tensor,
-        first_target: Tensor,
         first_matrix: Tensor,
         first_side: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        new = crop(maps, box[None])[:, 0, ..., :FEATURES], *normal_equations(keys, box)
-        target, matrix, side = (
-            rates[0] * old + rates[1] * first + rates[2] * now
-            for old, first, now in zip(
-                (target, matrix, side), (first_target, first_matrix, first_side), new, strict=True
-            )
-        )
+        def blend(old: Tensor, first: Tensor, new: Tensor) -> Tensor:
+            return rates[0] * old + rates[1] * first + rates[2] * new
+
+        features = crop(maps, box[None])[..., :FEATURES]
+        target, first = targets[:, :1], targets[:, 1:]
+        targets = torch.cat([blend(target, first, features), torch.where(rates[0] > 0, first, features)], 1)
+        new_matrix, new_side = normal_equations(keys, box)
+        matrix, side = blend(matrix, first_matrix, new_matrix), blend(side, first_side, new_side)
         ridge = self.model.predictor.log_ridge.exp()
-        return target, matrix, side, conjugate_gradient(matrix[0], ridge, side[..., 0], weights[..., 0])[..., None]
+        return targets, matrix, side, conjugate_gradient(matrix[0], ridge, side[..., 0], weights[..., 0])[..., None]
 
 
 def conjugate_gradient(matrix: Tensor, ridge: Tensor, side: Tensor, weights: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from ..frame import Frame, Pixels, as_frame
 from ..geometry import Box, checked_box
 from ..tracker import Action, Estimate
 from .engine import Engine, Peak, Verdict, View
+from .palette import Palette, difference, palette
+from .policies import Policy, likeliest
 from .search import sweep
 from .shapes import Cues
 from .window import window_around
@@ -21,20 +23,14 @@ from .window import window_around
 MAX_ACTIONS = 10
 RESTART_WINDOWS = 2
 RESTART_PEAKS = 3
-REACH = 1.0
+REACH = 0.7
 """Target sizes from the last box at which a peak counts for half."""
-RESIZE_RATE = 0.4
+RESIZE_RATE = 0.15
 """How much of a frame's change in size is believed."""
-
-Policy = Callable[[Verdict, Sequence[Action]], Action]
+RECOLOUR_RATE = 0.1
 
 ANY = tuple(Action)
 NO_MORE_SHIFTS = (Action.UPDATE, Action.IGNORE, Action.RESTART)
-
-
-def likeliest(verdict: Verdict, allowed: Sequence[Action]) -> Action:
-    """The mode of Eq. 3."""
-    return max(allowed, key=verdict.logits.__getitem__)
 
 
 class Candidate(NamedTuple):
@@ -49,6 +45,8 @@ class Track:
 
     box: Box
     frame_size: tuple[int, int]
+    first_colours: Palette
+    colours: Palette
     rng: random.Random
     usual_score: float = 0.7
     last_score: float = 0.7
@@ -68,8 +66,9 @@ class DrlisTracker:
     def init(self, image: Pixels | Frame, box: Iterable[float]) -> Estimate:
         frame = as_frame(image)
         box = checked_box(box, frame.width, frame.height)
-        self.engine.start(frame, box)
-        self.track = Track(box, (frame.width, frame.height), random.Random(0))
+        view = self.engine.start(frame, box)
+        colours = palette(view.pixels, view.window, box)
+        self.track = Track(box, (frame.width, frame.height), colours, colours, random.Random(0))
         return Estimate(box, False, 1.0, self.name, (Action.UPDATE,))
 
     def update(self, image: Pixels | Frame) -> Estimate:
@@ -130,7 +129,11 @@ class DrlisTracker:
         track.lost_for, track.search = 0, None
         track.stale_for = 0 if update else track.stale_for + 1
         if update:
-            self.engine.learn(candidate.view, track.box)
+            view = candidate.view
+            self.engine.learn(view, track.box)
+            track.colours = track.colours + RECOLOUR_RATE * (
+                palette(view.pixels, view.window, track.box) - track.colours
+            )
 
     def _candidates(self, track: Track, view: View, peaks: Sequence[Peak], restarted: bool) -> list[Candidate]:
         cues = [
@@ -142,13 +145,15 @@ class DrlisTracker:
                 last_score=track.last_score,
                 distance=math.log1p(_distance(track.box, peak.box)),
                 resize=_resize(track.box, peak.box),
+                recolour=difference(colours, track.colours),
+                first_recolour=difference(colours, track.first_colours),
                 shifts=0.0,
                 restarted=restarted,
                 lost=track.lost_for > 0,
                 lost_for=math.log1p(min(track.lost_for, 60)) / 3,
                 stale_for=min(track.stale_for, 8) / 4,
             )
-            for peak in peaks
+            for peak, colours in ((peak, palette(view.pixels, view.window, peak.box)) for peak in peaks)
         ]
         verdicts = self.engine.judge(view, [(peak.box, cue) for peak, cue in zip(peaks, cues, strict=True)])
         return [Candidate(view, cue, verdict) for cue, verdict in zip(cues, verdicts, strict=True)]

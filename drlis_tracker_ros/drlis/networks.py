@@ -77,10 +77,10 @@ def separable(channels: int, kernel: int) -> nn.Sequential:
 
 
 def _neighbours() -> Tensor:
-    """Indices into a flattened (cell of f, cell of f*) table: each cell with the nine around it."""
+    """Indices into a flattened (cell of f, target, its cell) table: each cell with the nine around it."""
     around = (torch.arange(CROP)[:, None] + torch.arange(-1, 2)).clamp(0, CROP - 1)
-    cells = (around[:, None, :, None] * CROP + around[None, :, None, :]).view(CROP * CROP, 9)
-    return (torch.arange(CROP * CROP)[:, None] * CROP * CROP + cells).flatten()
+    cells = (around[:, None, :, None] * CROP + around[None, :, None, :]).view(CROP * CROP, 1, 9)
+    return (torch.arange(2 * CROP * CROP).view(-1, 2, 1) * CROP * CROP + cells).flatten()
 
 
 class Predictor(nn.Module):
@@ -99,11 +99,11 @@ class Predictor(nn.Module):
         self.register_buffer("tap_sum", torch.eye(TAPS).view(1, TAPS, 3, 3), persistent=False)
 
         self.read_context = ConvNorm(64, MIXED, relu=False)
-        self.read_evidence = nn.Conv2d(32, MIXED, 1)
+        self.read_evidence = nn.Conv2d(57, MIXED, 1)
         self.mix = nn.ModuleList(separable(MIXED, 3) for _ in range(4))
         self.locate = nn.Conv2d(MIXED, 5, 1)
 
-        self.pair = nn.Linear(2 * FEATURES + MIXED + 10, 24)
+        self.pair = nn.Linear(2 * FEATURES + MIXED + 20, 24)
         self.fc4 = nn.Linear(CROP * CROP * 24, FC4)
         self.fc4_shape = nn.Linear(2, FC4, bias=False)
         self.fc4_norm = nn.LayerNorm(FC4)
@@ -130,10 +130,14 @@ class Predictor(nn.Module):
         taps = weights.reshape(keys.shape[0], -1, KEYS) @ keys.flatten(1, 2).transpose(1, 2)
         return F.conv2d(taps.view(-1, TAPS, CELLS, CELLS), self.tap_sum, padding=2, dilation=2)
 
-    def compare(self, seen: Embedding, target: Tensor, weights: Tensor, size: Tensor) -> Comparison:
-        """Compares a window with f* (N, CROP, CROP, FEATURES) and the filter (N, FILTER, 1), given the last size."""
-        cells = target[:, 1:-1, 1:-1].flatten(1, 2)
-        likeness = (seen.features.flatten(1, 2) @ cells.transpose(1, 2)).view(-1, CELLS, CELLS, 25).permute(0, 3, 1, 2)
+    def compare(self, seen: Embedding, targets: Tensor, weights: Tensor, size: Tensor) -> Comparison:
+        """Compares a window with the targets and the online filter (N, FILTER, 1), given the last size.
+
+        `targets` (N, 2, CROP, CROP, FEATURES) are f* and the first frame's f. f* knows how the target looks now, but is
+        cut along the tracker's own boxes; only the first frame says for certain how far the target extends.
+        """
+        cells = targets[:, :, 1:-1, 1:-1].flatten(1, 3)
+        likeness = (seen.features.flatten(1, 2) @ cells.transpose(1, 2)).view(-1, CELLS, CELLS, 50).permute(0, 3, 1, 2)
         response = self.respond(seen.keys, weights)
         size = size[..., None, None]
         shape = torch.log(size * (CONTEXT / CELLS)).expand(-1, -1, CELLS, CELLS).to(likeness.dtype)
@@ -148,18 +152,17 @@ class Predictor(nn.Module):
         maps = torch.cat([seen.features.to(x.dtype), x.permute(0, 2, 3, 1)], -1)
         return Comparison(maps, response, 2 * out[:, :1] + 6 * response - 5, boxes)
 
-    def encode_state(self, maps: Tensor, boxes: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-        """fc4 (N, K, FC4) of each box's f beside f*, and f itself."""
+    def encode_state(self, maps: Tensor, boxes: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+        """fc4 (N, K, FC4) of each box's f beside the targets, and f's mean likeness to each (N, K, 2)."""
         cropped = crop(maps, boxes)
-        features = cropped[..., :FEATURES]
-        target = target[:, None].to(features.dtype)
-        # Each cell of f against the 3x3 cells of f* around it: which way the crop is off, as in optical flow.
-        likeness = (features.flatten(2, 3) @ target.flatten(2, 3).transpose(2, 3)).flatten(2)
-        nearby = likeness.index_select(2, self.neighbours).view(features.shape[0], -1, CROP, CROP, 9)
-        slopes = 6 * (nearby - nearby.mean(-1, keepdim=True))
-        paired = F.relu(self.pair(torch.cat([cropped, target.expand_as(features), slopes, 2 * nearby[..., 4:5]], -1)))
+        features, targets = cropped[..., :FEATURES], targets.to(cropped.dtype)
+        # Each cell of f against the 3x3 cells of a target around it: which way the crop is off, as in optical flow.
+        table = (features.flatten(1, 3) @ targets.flatten(1, 3).transpose(1, 2)).view(-1, 2 * CROP**4)
+        nearby = table.index_select(1, self.neighbours).view(maps.shape[0], -1, CROP, CROP, 2, 9)
+        slopes, likeness = 6 * (nearby - nearby.mean(-1, keepdim=True)).flatten(4), nearby[..., 4]
+        paired = F.relu(self.pair(torch.cat([cropped, targets[:, :1].expand_as(features), slopes, 2 * likeness], -1)))
         shape = torch.log(boxes[..., 2:] * (CONTEXT / CELLS))
-        return F.relu(self.fc4_norm(self.fc4(paired.flatten(2)) + self.fc4_shape(4 * shape))), features
+        return F.relu(self.fc4_norm(self.fc4(paired.flatten(2)) + self.fc4_shape(4 * shape))), likeness.mean((2, 3))
 
     def predict_shift(self, fc4: Tensor) -> Tensor:
         """δ of Eq. 1."""

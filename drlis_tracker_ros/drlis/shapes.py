@@ -26,6 +26,8 @@ class Cues(NamedTuple):
     last_score: float
     distance: float  # from the last box, as log(1 + target sizes)
     resize: float  # against the last box, as |Δw| + |Δh|
+    recolour: float  # how far its colours are from the target's recent ones
+    first_recolour: float  # and from those in the first frame
     shifts: float  # since the peak
     restarted: float
     lost: float
@@ -38,7 +40,7 @@ class Readings(NamedTuple):
 
     overlap: float  # its IoU estimate
     motion: float  # the length of δ
-    likeness: float  # the cosine between f and f*
+    likeness: float  # the mean cosine between the cells of f and of f*
     first_likeness: float  # the same, with the first frame's f
 
 

@@ -26,6 +26,10 @@ TOLERATED_LOSS = 0.1
 class CameraInput:
     """A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses large frames."""
 
+    _settled: bool
+    _heard: float
+    _reviewed: float
+
     def __init__(self, node: Node, compressed: bool, on_image: Callable[[Any], None]) -> None:
         self._node, self._on_image = node, on_image
         self._type = CompressedImage if compressed else Image

@@ -38,6 +38,8 @@ class Labels:
     """Whether the keys are stamps in nanoseconds, or else frame numbers from 0."""
     every_frame: bool = False
     """Whether the keys are only row numbers, so that a missing row would shift all that follow."""
+    ends_clip: bool = False
+    """Whether frames after the last label are no part of the clip, as in some benchmarks."""
 
 
 def read_labels(path: Path, origin: int = 0) -> Labels:

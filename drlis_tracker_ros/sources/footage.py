@@ -1,121 +1,163 @@
-"""Videos and folders of images, read one frame at a time."""
+"""Frames from a file or a folder, one at a time."""
 
 from __future__ import annotations
 
 import itertools
 import logging
-import re
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import cv2
 
 from ..errors import InputError
 from ..frame import Frame, check_size
 from .decoding import decode_compressed
+from .paths import IMAGE_SUFFIXES, VIDEO_SUFFIXES, bag_files, having, is_one_bag, listing
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm")
-VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".m4v", ".mpg", ".mpeg")
-FOLDER_RATE = 30.0
+DEFAULT_RATE = 30.0
 """Images carry no time, so their stamps are counted at this many a second."""
 
 log = logging.getLogger(__name__)
 
 
-class Shot(NamedTuple):
+class Entry(NamedTuple):
+    """A frame that has not been decoded."""
+
     number: int
     """From 0, counting unreadable frames too."""
     stamp: int
     """Nanoseconds."""
+    load: Callable[[], Frame]
+    received: int = 0
+    """When a bag's recorder got it."""
+    frame_id: str = ""
+
+
+class Shot(NamedTuple):
+    number: int
+    stamp: int
     frame: Frame
+    frame_id: str = ""
 
 
-class Footage(Protocol):
-    """Each iteration reads it anew. One that finds no readable frame raises `InputError`."""
+class Footage(ABC):
+    """Each iteration reads it anew."""
 
+    path: Path
     count: int | None
     """Frames, as far as is known beforehand."""
-    rate: float
 
-    def __iter__(self) -> Iterator[Shot]: ...
+    @abstractmethod
+    def entries(self) -> Iterator[Entry]: ...
 
+    @property
+    def whole(self) -> bool:
+        return True
 
-def natural_order(path: Path) -> list[tuple[str, int]]:
-    """Sorts `2.png` before `10.PNG`."""
-    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", path.stem.lower())]
+    def measure_rate(self) -> float:
+        return DEFAULT_RATE
 
-
-def listing(folder: Path) -> list[Path]:
-    """What is in a folder, without hidden files."""
-    paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    return sorted(paths, key=natural_order)
-
-
-def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    return [path for path in listing(folder) if path.suffix.lower() in suffixes]
+    def __iter__(self) -> Iterator[Shot]:
+        return readable(self.entries(), self.path)
 
 
-class Video:
+def readable(entries: Iterable[Entry], source: Path) -> Iterator[Shot]:
+    """Skips frames that cannot be decoded, and says so once. If none can be, that is an `InputError`."""
+    read, skipped, first_problem = 0, 0, "there are none"
+    for entry in entries:
+        try:
+            frame = entry.load()
+        except InputError as error:
+            first_problem = first_problem if skipped else f"frame {entry.number}: {error}"
+            skipped += 1
+            continue
+        read += 1
+        yield Shot(entry.number, entry.stamp, frame, entry.frame_id)
+    if not read:
+        raise InputError(f"{source} has no readable frame; {first_problem}")
+    if skipped:
+        log.warning("%s: skipped %d unreadable frame(s); the first is %s", source, skipped, first_problem)
+
+
+class Video(Footage):
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path, self._whole = path, True
         capture = self._open()
-        self.count: int | None = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
-        self.rate = float(capture.get(cv2.CAP_PROP_FPS)) or FOLDER_RATE
+        self.count = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
+        self._rate = float(capture.get(cv2.CAP_PROP_FPS)) or DEFAULT_RATE
         check_size(int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)))
 
     def _open(self) -> cv2.VideoCapture:
-        capture = cv2.VideoCapture(str(self._path.absolute()), cv2.CAP_FFMPEG)
-        if not capture.isOpened():
-            raise InputError(f"{self._path} is not a video that OpenCV can read")
+        capture = cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG)
+        # FFmpeg would play a text file as terminal art.
+        if not capture.isOpened() or self.path.suffix.lower() == ".txt":
+            raise InputError(f"{self.path} is not a video that OpenCV can read, nor named like a bag")
         return capture
 
-    def __iter__(self) -> Iterator[Shot]:
+    @property
+    def whole(self) -> bool:
+        return self._whole
+
+    def measure_rate(self) -> float:
+        return self._rate
+
+    def entries(self) -> Iterator[Entry]:
         capture, stamp = self._open(), -1
         for number in itertools.count():
             found, pixels = capture.read()
             if not found:
                 break
             reported = round(capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
-            stamp = reported if reported > stamp else stamp + round(1e9 / self.rate)
-            yield Shot(number, stamp, Frame(pixels))
-        if not number:
-            raise InputError(f"{self._path} has no frame that can be decoded")
-        if self.count and number < 0.98 * self.count - 1:
-            log.warning("%s ends after %d of the %d frames that it announces", self._path, number, self.count)
+            stamp = reported if reported > stamp else stamp + round(1e9 / self._rate)
+            yield Entry(number, stamp, partial(Frame, pixels))
+        if self._whole and self.count and 0 < number < 0.98 * self.count - 1:
+            self._whole = False
+            log.warning("%s ends after %d of the %d frames that it announces", self.path, number, self.count)
 
 
-class Images:
-    rate = FOLDER_RATE
-
+class Images(Footage):
     def __init__(self, paths: list[Path]) -> None:
-        self._paths = paths
-        self.count: int | None = len(paths)
+        self.path, self._paths, self.count = paths[0].parent, paths, len(paths)
 
-    def __iter__(self) -> Iterator[Shot]:
-        read = 0
+    def entries(self) -> Iterator[Entry]:
         for number, path in enumerate(self._paths):
-            try:
-                frame = decode_compressed(path.read_bytes())
-            except InputError as error:
-                log.warning("skipping %s: %s", path, error)
-                continue
-            read += 1
-            yield Shot(number, round(number * 1e9 / self.rate), frame)
-        if not read:
-            raise InputError(f"none of the images in {self._paths[0].parent} can be decoded")
+            yield Entry(number, round(number * 1e9 / DEFAULT_RATE), partial(_load_image, path))
 
 
-def open_footage(path: Path) -> Footage:
-    """A video, or a folder that holds images (directly, or in `img/` or `color/`) or one video."""
+def _load_image(path: Path) -> Frame:
+    try:
+        return decode_compressed(path.read_bytes())
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+def footage_files(folder: Path) -> list[Path]:
+    """A folder's one bag, its one video, or its images (there, or in `img/` or `color/`). Empty if it has none."""
+    inside = listing(folder)
+    bags, videos, images = bag_files(folder), having(inside, VIDEO_SUFFIXES), having(inside, IMAGE_SUFFIXES)
+    if bags:
+        return bags if is_one_bag(bags) or (folder / "metadata.yaml").is_file() else []
+    for inner in inside:
+        if inner.name.lower() in ("img", "color") and inner.is_dir():
+            return having(listing(inner), IMAGE_SUFFIXES)
+    named = [video for video in videos if video.stem.lower() == "video"] or videos
+    return images if len(images) > 1 or not videos else named if len(named) == 1 else []
+
+
+def open_footage(path: Path, topic: str | None = None) -> Footage:
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    if not path.is_dir():
-        return Video(path)
-    for folder in (*(inner for inner in listing(path) if inner.name.lower() in ("img", "color")), path):
-        videos, images = files_in(folder, VIDEO_SUFFIXES), files_in(folder, IMAGE_SUFFIXES)
-        if len(videos) == 1 and len(images) <= 1:
-            return Video(videos[0])
-        if images:
-            return Images(images)
-    raise InputError(f"{path} holds neither images ({', '.join(IMAGE_SUFFIXES[:3])}, ...) nor one video")
+    path = path.parent if path.name == "metadata.yaml" else path
+    files = footage_files(path) if path.is_dir() else [path]
+    if not files:
+        raise InputError(f"{path} holds neither images (.jpg, .png, ...) nor one video nor one bag")
+    if bag_files(files[0]):
+        from .bags.topics import BagFootage
+
+        return BagFootage(path, topic)
+    if topic:
+        raise InputError(f"{path} is not a bag, so it has no topic {topic}")
+    return Images(files) if having(files, IMAGE_SUFFIXES) else Video(files[0])

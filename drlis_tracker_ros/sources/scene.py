@@ -34,7 +34,7 @@ class Scene:
 
     def visible_share(self, index: int) -> float:
         box = self.box(index)
-        return 1 - box.intersection(PILLAR).width / box.width
+        return round(1 - box.intersection(PILLAR).width / box.width, 6)
 
     def image(self, index: int) -> Pixels:
         image = self._hall.copy()

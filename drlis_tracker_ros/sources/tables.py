@@ -41,6 +41,15 @@ def read_rows(path: Path) -> Iterator[Row]:
             yield Row(number, cells)
 
 
+def read_yaml(path: Path) -> object:
+    import yaml
+
+    try:
+        return yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
 def column_name(cell: str) -> str:
     """`Width (px)` and `#width` are both `width`."""
     return re.sub(r"\(.*\)|\[.*\]|[^a-z0-9]", "", cell.lower())

@@ -64,6 +64,12 @@ def lighting(rng: Generator, strength: float) -> Matrix:
     return np.column_stack([linear, gain * 110 * (1 - contrast)])
 
 
+def other_colours(rng: Generator) -> Matrix:
+    """A 3x3 colour map that makes a target's double, dressed differently."""
+    gains = np.diag(np.exp(rng.choice([-1, 1], 3) * rng.uniform(0.25, 0.6, 3)))
+    return np.asarray(gains[rng.permutation(3)])
+
+
 def degrade(image: Pixels, rng: Generator) -> Pixels:
     """Now and then: motion blur, defocus, glare or compression."""
     choice = rng.random()

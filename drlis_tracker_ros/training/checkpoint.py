@@ -39,9 +39,11 @@ class Checkpoint:
             raise InputError(f"{self.path} was made with --seed {int(tensors['seed'])}; use that, or another --out")
         self.modules.load_state_dict({name: tensors[name] for name in self.modules.state_dict()})
         state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        parameters = [parameter for group in self.optimiser.param_groups for parameter in group["params"]]
         for key, value in part(tensors, "optimiser").items():
             index, name = key.split(".")
-            state[int(index)][name] = value
+            # The fused optimiser takes it for granted that its state is laid out in memory like the parameter.
+            state[int(index)][name] = torch.empty_like(parameters[int(index)]).copy_(value) if value.ndim else value
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
         return int(tensors["step"])
 

@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from ..geometry import MIN_SIDE, Box
 from ..sources.annotations import Labels
 from ..sources.clips import Clip, find_clips
 from ..sources.footage import open_footage
+from ..sources.playback import Matcher, with_next
 
 HELD_BACK = 0.22
 PATCH = 256
@@ -64,9 +65,18 @@ def training_folders(roots: Sequence[Path], name: str) -> list[Path]:
 def split_clips(roots: Sequence[Path], seed: int) -> tuple[list[Clip], list[Clip]]:
     """The clips to pretrain on, and those held back so that the actor meets real failures."""
     clips = [clip for folder in training_folders(roots, "train") for clip in find_clips(folder)]
+    clips = [replace(clip, tracks=tuple(_by_frame(t, clip) for t in clip.tracks)) for clip in clips if clip.tracks]
     families = sorted({family(clip) for clip in clips})
     held = set(np.random.default_rng(seed).permutation(families)[: round(HELD_BACK * len(families))])
     return [c for c in clips if family(c) not in held], [c for c in clips if family(c) in held]
+
+
+def _by_frame(track: Labels, clip: Clip) -> Labels:
+    if not track.by_stamp:
+        return track
+    matcher, entries = Matcher(track), open_footage(clip.footage).entries()
+    found = ((entry.number, *matcher.label(entry, following)) for entry, following in with_next(entries))
+    return Labels({number: box for number, labelled, box in found if labelled})
 
 
 def visible(track: Labels) -> list[int]:

@@ -14,10 +14,10 @@ from torch import Tensor
 
 from ..drlis.engine import Backend, Engine, Verdict
 from ..drlis.loop import DrlisTracker
+from ..drlis.policies import by_thresholds
 from ..geometry import Box
 from ..tracker import Action
 from .pairs import pick
-from .rule import by_thresholds
 from .scenarios import Moment
 
 GAMMA = 0.95

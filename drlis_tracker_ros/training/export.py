@@ -42,9 +42,9 @@ def _onnx_graphs(model: Model) -> dict[str, bytes]:
     maps, keys, _ = modules["look"](*look)
     examples = {
         "look": look,
-        "judge": (maps, torch.ones(2, 4 + len(Cues._fields)), blank[0], blank[0].clone()),
+        "judge": (maps, torch.ones(2, 4 + len(Cues._fields)), blank[0]),
         "value": (torch.ones(2, STATE),),
-        "learn": (maps, keys, torch.ones(1, 4), torch.ones(3), *blank, *(tensor.clone() for tensor in blank[:3])),
+        "learn": (maps, keys, torch.ones(1, 4), torch.ones(3), *blank, *(tensor.clone() for tensor in blank[1:3])),
     }
     exported = {}
     for name, module in modules.items():

@@ -12,11 +12,11 @@ from ..drlis.actor_critic import Model
 from ..drlis.shapes import FC4
 from ..tracker import Action
 from .episodes import NO_ACTION, Experience
-from .pair_loss import weighted_mean
-from .rewards import overlap, rewards, shift_reward
+from .pair_loss import box_loss, weighted_mean
+from .rewards import moved, overlap, rewards, shift_reward
 
 RATE = 1e-3
-PSI_RATE = 1e-5
+PSI_RATE = 3e-6
 """μ of Eq. 5."""
 TARGET_EVERY = 10
 SHRINKAGE = 4.0
@@ -56,9 +56,10 @@ class Learner:
         right = (overlap(rows) > 0.5).float()
         losses["confidence"] = F.binary_cross_entropy_with_logits(self.model.confidence(rows.state)[:, 0], right)
         if not warm:
-            # Eq. 5, through the target critic, which takes no step. The true overlap keeps ψ off the critic's errors.
+            # Eq. 5, through the target critic, which takes no step. The pretraining loss keeps ψ off its errors.
             gain = self.target.critic.shift_value(rows.state, shift)[:, 0]
-            losses["psi"] = -weighted_mean(gain + 10 * overlap(rows, shift), (overlap(rows) > 0.2).float())
+            miss = box_loss(moved(rows, shift), rows.truth)
+            losses["psi"] = weighted_mean(10 * miss - gain, (overlap(rows) > 0.5).float())
         self.optimiser.zero_grad()
         torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
         self.optimiser.step()  # Eq. 17 and 18

@@ -28,16 +28,34 @@ def shifted(boxes: Tensor, shift: Tensor) -> Tensor:
 
 
 def box_loss(boxes: Tensor, truth: Tensor) -> Tensor:
+    """The length of the δ that is left. An IoU loss favours large boxes, which then grow frame after frame."""
     distance = ((boxes[..., :2] - truth[..., :2]) / truth[..., 2:]).abs().sum(-1)
-    return 1 - iou(boxes, truth) + 0.5 * distance + 0.5 * (boxes[..., 2:] / truth[..., 2:]).log().abs().sum(-1)
+    return 1.2 * distance + (boxes[..., 2:] / truth[..., 2:]).log().abs().sum(-1)
 
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1e-6)
 
 
-def appearance_models(net: Predictor, seen: Embedding, batch: Batch) -> tuple[Tensor, Tensor]:
-    """For each view, f* and the online filter of a random blend of its target's other views."""
+def targets_for(seen: Embedding, batch: Batch) -> Tensor:
+    """For each view, f* and the first frame's f, from its target's other two views.
+
+    f* is cut along a box that has drifted the way the last size has, so that the networks learn to undo such drift.
+    """
+    views = torch.arange(len(batch.boxes), device=batch.boxes.device).view(-1, VIEWS)
+    one, other = views.roll(1, 1).flatten(), views.roll(-1, 1).flatten()
+    first, recent = torch.where(batch.present[one] > 0, one, other), torch.where(batch.present[other] > 0, other, one)
+    noise = torch.randn_like(batch.boxes)
+    resize = (batch.last_sizes / batch.boxes[:, 2:]).log() * 1.2 * torch.rand_like(noise[:, :1])
+    drift = 0.03 * noise + torch.cat([0.4 * resize * noise[:, 2:], resize], 1)
+    exact = crop(seen.features, batch.boxes[:, None])[first]
+    drifted = crop(seen.features[recent], shifted(batch.boxes[recent], drift)[:, None])
+    share = (1.1 * torch.rand_like(batch.present) - 0.1).clamp(0, 0.8).view(-1, 1, 1, 1, 1)
+    return torch.cat([exact + share * (drifted - exact), exact], 1)
+
+
+def filters_for(net: Predictor, seen: Embedding, batch: Batch) -> Tensor:
+    """For each view, the online filter of a random blend of its target's other views."""
     groups = len(batch.boxes) // VIEWS
     share = (torch.rand(groups, VIEWS, VIEWS) ** 3 + 1e-3) * (1 - torch.eye(VIEWS))
     share = F.normalize(share.to(batch.present) * batch.present.view(groups, 1, VIEWS), p=1, dim=-1)
@@ -61,7 +79,7 @@ def appearance_models(net: Predictor, seen: Embedding, batch: Batch) -> tuple[Te
     taps = F.conv_transpose2d(errors.view(-1, 1, CELLS, CELLS), net.tap_sum, padding=2, dilation=2)
     pulls = taps.reshape(len(boxes), -1, CELLS * CELLS) @ seen.keys.flatten(1, 2)
     residual = pulls.view(groups, VIEWS, -1).sum(1).view_as(solved) - ridge * solved
-    return blend(crop(seen.features, boxes[:, None])[:, 0]), solved + torch.cholesky_solve(residual, factor)
+    return solved + torch.cholesky_solve(residual, factor)
 
 
 def locating_losses(found: Comparison, truth: Tensor, present: Tensor, own: Tensor) -> dict[str, Tensor]:
@@ -98,7 +116,7 @@ def shifting_losses(
 
 
 def matching_loss(seen: Embedding, target: Tensor, batch: Batch) -> Tensor:
-    """Each cell of the target should be most like the same cell of f*, which is what lets a shift be precise."""
+    """Each cell of the target should be most like the same cell in another view: that makes shifts precise."""
     features = crop(seen.features, batch.boxes[:, None])[:, 0, 1:-1, 1:-1].flatten(1, 2)
     logits = 10 * features @ target.flatten(1, 2).mT
     same = torch.arange(CROP * CROP, device=logits.device).view(CROP, CROP)[1:-1, 1:-1].reshape(1, -1)
@@ -110,8 +128,8 @@ def pair_losses(net: Predictor, batch: Batch, bfloat16: bool) -> dict[str, Tenso
     device, count = batch.pixels.device, len(batch.pixels)
     with torch.autocast(device.type, torch.bfloat16, bfloat16):
         seen = net.embed(batch.pixels)
-    target, weights = appearance_models(net, seen, batch)
-    matching = {"match": matching_loss(seen, target, batch)}
+    target, weights = targets_for(seen, batch), filters_for(net, seen, batch)
+    matching = {"match": matching_loss(seen, target[:, 1], batch)}
 
     # Each target is also sought in a window of another, where the right answer is "not here".
     views, strangers = torch.arange(count, device=device), torch.arange(0, count, VIEWS, device=device)

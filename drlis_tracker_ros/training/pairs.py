@@ -44,13 +44,15 @@ class Scene(NamedTuple):
     linear: Matrix
     colours: Matrix
     turn: float
+    part: Matrix
+    """The box that is asked for, as the offset and the scale of it in the object's own box."""
     backdrop: Sight | None
     cut_out: bool
     rivals: list[tuple[Sight, Matrix]]
 
 
 def pick(items: Sequence[T], rng: Generator) -> T:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 class Pairs(Dataset[Batch]):
@@ -88,7 +90,7 @@ class Pairs(Dataset[Batch]):
             sights = [pick(self.photos[np.searchsorted(self.photo_ranks, rng.random())], rng)] * VIEWS
         else:
             track = self.tracks[rng.choice(len(self.tracks), p=self.track_odds)]
-            reach, middle = pick((8, 30, 80), rng), rng.integers(len(track))
+            reach, middle = pick((8, 30, 100), rng), int(rng.integers(len(track)))
             sights = [track[i] for i in rng.integers(max(middle - reach, 0), min(middle + reach, len(track)), VIEWS)]
         scene = self._scene(sights[0], still, rng)
         return [self._view(sight, scene, index == VIEWS - 1, rng) for index, sight in enumerate(sights)]
@@ -106,15 +108,17 @@ class Pairs(Dataset[Batch]):
             colours = colours[rng.permutation(3)]
         rivals = []
         for _ in range(pick((0, 0, 1, 2, 3) if still else (0, 0, 0, 1, 2), rng)):
-            if rng.random() < 0.3:  # the target's double, in other colours
-                recolour = np.diag(np.exp(rng.choice([-1, 1], 3) * rng.uniform(0.25, 0.6, 3)))
-                rivals.append((target, recolour[rng.permutation(3)]))
+            if rng.random() < 0.3:
+                rivals.append((target, augment.other_colours(rng)))
             else:
                 rivals.append((pick(self.by_label.get(target.label) or self.sprites, rng), np.eye(3)))
-        cut_out = target.outline is not None and rng.random() < 0.5
+        cut_out = still and rng.random() < (0.1 if target.outline is None else 0.6)
         backdrop = pick(pick(self.photos, rng), rng) if cut_out or (still and rng.random() < 0.6) else None
         turn = pick((0.05, 0.12, 0.2, 0.5) if still else (0.0, 0.03, 0.1, 0.3), rng)
-        return Scene(linear, colours, turn, backdrop, cut_out, rivals)
+        # People draw a face and not the head, or a torso and not the limbs: the box is not the object's outline.
+        scale = np.exp(rng.normal(-0.15, 0.2) + rng.normal(0, 0.12, 2)).clip(0.45, 1.25) ** (rng.random() < 0.6)
+        part = np.array([rng.uniform(-0.5, 0.5, 2) * (1 - scale), scale])
+        return Scene(linear, colours, turn, part, backdrop, cut_out, rivals)
 
     def _view(self, sight: Sight, scene: Scene, may_hide: bool, rng: Generator) -> tuple[Pixels, Matrix, Matrix, bool]:
         wobble = np.eye(2) + rng.normal(0, 0.07 if scene.backdrop or sight.label else 0.03, (2, 2))
@@ -123,29 +127,32 @@ class Pairs(Dataset[Batch]):
         # A polygon need not touch its box, so only the change in its extent is used.
         upright = np.ptp(augment.outline(sight), axis=0).clip(1) / sight.box[2:]
         size = (np.ptp(points, axis=0) / (np.abs(linear) @ upright / np.abs(linear).sum(1))).clip(2)
+        size = size * scene.part[1]
         error = pick((0.06, 0.15, 0.3), rng)
         last_size = size * np.exp(rng.normal(0, error) + rng.normal(0, 0.6 * error, 2))
         scale = PIXELS / window_around(Box(0, 0, *last_size)).width
         centre = PIXELS * (0.5 + rng.uniform(-1, 1, 2) * pick((0.08, 0.2, 0.38), rng))
         middle = (points.min(0) + points.max(0)) / 2 if sight.outline is not None else np.zeros(2)
+        middle = middle + linear @ (scene.part[0] * sight.box[2:])
         matrix = augment.placement(sight, tuple(centre - scale * middle), scale * linear)
         size, last_size = size * scale, last_size * scale
 
         canvas = self._background(sight, scene, matrix, rng)
+        extent = size / scene.part[1]
         for rival, colours in scene.rivals:
             offset = augment.rotation(rng.uniform(0, 2 * np.pi))[0]
-            offset *= size / np.abs(offset).max() * rng.uniform(0.55 if scene.cut_out else 0.9, 1.7)
-            self._paste(canvas, rival, centre + offset, np.sqrt(size.prod()), rng, colours)
-        if scene.cut_out:
+            offset *= extent / np.abs(offset).max() * rng.uniform(0.55 if scene.cut_out else 0.9, 1.7)
+            self._paste(canvas, rival, centre + offset, np.sqrt(extent.prod()), rng, colours)
+        covered = float(scene.cut_out and may_hide and rng.random() < 0.25)  # gone, and only its rivals are left
+        if scene.cut_out and not covered:
             augment.paste(canvas, sight, matrix)
-        covered = 0.0
-        if rng.random() < (0.4 if may_hide else 0.08):
+        if not covered and rng.random() < (0.4 if may_hide else 0.08):
             whole = may_hide and rng.random() < 0.35
             place = centre + size * (
                 rng.normal(0, 0.08, 2) if whole else rng.choice([-1, 1], 2) * rng.uniform(0.2, 0.6, 2)
             )
-            extent = 1.5 * size.max() if whole else np.sqrt(size.prod()) * (1.0 if may_hide else 0.7)
-            mask = self._paste(canvas, pick(self.sprites, rng), place, extent, rng)
+            reach = 1.5 * size.max() if whole else np.sqrt(size.prod()) * (1.0 if may_hide else 0.7)
+            mask = self._paste(canvas, pick(self.sprites, rng), place, reach, rng)
             (left, top), (right, bottom) = (centre - size / 2).clip(0).astype(int), (centre + size / 2).astype(int)
             covered = float(mask[top : bottom + 1, left : right + 1].mean())
         if sight.label and rng.random() < 0.6:

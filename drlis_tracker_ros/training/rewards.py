@@ -11,7 +11,7 @@ from .pair_loss import iou, shifted
 
 EPSILON = 0.02
 """ε of Eq. 7."""
-SHIFT_COST = 0.2
+SHIFT_COST = 0.25
 UPDATE_COST = 0.5
 RESTART_COST = 1.0
 ON_TARGET = 0.15
@@ -19,13 +19,18 @@ ON_TARGET = 0.15
 RIGHTLY_LOST = 2.0
 WRONGLY_LOST = 10.0
 UPDATE_GAIN = 1.0
-UPDATE_HARM = 3.0
+UPDATE_HARM = 1.5
+
+
+def moved(rows: Experience, shift: Tensor | None) -> Tensor:
+    """Each row's box, in the units of its truth, after `shift` if there is one."""
+    box = rows.truth.new_tensor([0, 0, 1, 1]).expand_as(rows.truth)
+    return box if shift is None else shifted(box, shift)
 
 
 def overlap(rows: Experience, shift: Tensor | None = None) -> Tensor:
-    """g of Eq. 8 between the truth and each row's box, after `shift` if there is one."""
-    box = rows.truth.new_tensor([0, 0, 1, 1]).expand_as(rows.truth)
-    return iou(box if shift is None else shifted(box, shift), rows.truth) * rows.visible
+    """g of Eq. 8 between the truth and each row's box."""
+    return iou(moved(rows, shift), rows.truth) * rows.visible
 
 
 def shift_reward(rows: Experience, shift: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -16,13 +16,13 @@ STAGES = ("pretrain", "actor-critic", "export")
 
 @dataclass(frozen=True)
 class Run:
-    data: tuple[Path, ...]
+    data: Sequence[Path]
     out: Path
     seed: int = 1
     device: str = "cpu"
     threads: int = 1
     workers: int = 1
-    pretrain_steps: int = 40_000
+    pretrain_steps: int = 32_000
     episodes: int = 3_000
     start_from: str | None = None
     until: str = STAGES[-1]

@@ -93,10 +93,12 @@ def _play(track: list[tuple[Pixels, Box | None]], foreign: Reel, rng: Generator)
     shown = [index for index, (_, box) in enumerate(moments) if box]
     moments = moments[pick(shown[: len(shown) // 2 + 1], rng) :: pick((1, 1, 1, 2, 3), rng)][:LENGTH]
     colours = augment.lighting(rng, 0.7)
-    if rng.random() < 0.15:
+    if grey := rng.random() < 0.15:
         colours = augment.GREY @ colours
     fade = augment.lighting(rng, 1.5) - np.eye(3, 4) if rng.random() < 0.3 else np.zeros((3, 4))
-    cut_at = rng.integers(5, max(len(moments) - 12, 6)) if rng.random() < 0.3 else -1
+    cut_at = rng.integers(5, max(len(moments) - 12, 6)) if rng.random() < 0.35 else -1
+    if cut_at > 0 and rng.random() < 0.5:  # time passes while the target is away
+        del moments[cut_at : cut_at + rng.integers(1, 8)]
     occluders = [Sight(image, box) for shown in foreign.tracks for image, box in shown if box]
     occluder = pick(occluders, rng) if occluders and rng.random() < 0.35 else None
     passes_at, pace = rng.uniform(12, max(len(moments) - 5, 13)), rng.choice([-1, 1]) * rng.uniform(0.08, 0.3)
@@ -105,8 +107,17 @@ def _play(track: list[tuple[Pixels, Box | None]], foreign: Reel, rng: Generator)
     pan, tremor = np.zeros(2), np.zeros(2)
     for index, (image, box) in enumerate(moments):
         if index == cut_at:
-            for _, other in zip(range(rng.integers(5, 25)), itertools.cycle(foreign.images)):
+            double = box and not grey and rng.random() < 0.4
+            for _, other in zip(
+                range(rng.integers(0, 6) if double else rng.integers(5, 25)), itertools.cycle(foreign.images)
+            ):
                 yield Moment(Frame(cv2.resize(other, (width, height))), None)
+            if box and double:
+                near = rng.choice([-1, 1], 2) * rng.uniform((1, 0), (2.5, 1)) * box.size
+                recoloured = augment.other_colours(rng) @ colours
+                yield from (
+                    Moment(Panned(later, near.tolist(), recoloured), None) for later, _ in moments[index : index + 8]
+                )
             if box and rng.random() < 0.8:
                 pan = rng.uniform(0.15, 0.85, 2) * (width, height) - box.centre
         hidden = False

@@ -54,7 +54,7 @@ def test_a_damaged_image_is_skipped_and_named(track, write_clip, tmp_path, caplo
     ("source", "box", "cause"),
     [
         ("nowhere", None, "does not exist"),
-        ("clip/groundtruth.txt", None, "not a video"),
+        ("boxes.bin", None, "not a video"),
         ("empty", None, "neither images"),
         ("clip", "900,0,50,50", "outside the 640x480 image"),
     ],
@@ -62,8 +62,9 @@ def test_a_damaged_image_is_skipped_and_named(track, write_clip, tmp_path, caplo
 def test_bad_input_gets_one_line_and_leaves_old_results(track, write_clip, tmp_path, capsys, source, box, cause):
     write_clip(tmp_path / "clip", range(2))
     (tmp_path / "empty").mkdir()
+    (tmp_path / "boxes.bin").write_text("no video")
     (tmp_path / "boxes.csv").write_text("yesterday's")
     assert track(tmp_path / source, box=box) == 1
     assert cause in capsys.readouterr().err
     assert (tmp_path / "boxes.csv").read_text() == "yesterday's"
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["boxes.csv", "clip", "empty"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["boxes.bin", "boxes.csv", "clip", "empty"]

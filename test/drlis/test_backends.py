@@ -8,6 +8,8 @@ from drlis_tracker_ros.drlis.weights import SHIPPED
 torch = pytest.importorskip("torch")
 torch_backend = pytest.importorskip("drlis_tracker_ros.drlis.torch_backend")
 
+torch.set_num_threads(1)
+
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
 
@@ -40,13 +42,13 @@ def test_every_graph_stays_on_its_device():
         return np.ones(shape, np.float32)
 
     maps, keys, peaks = backend.run(
-        "look", np.ones((1, 160, 160, 3), np.uint8), ones(1, 2), BLANK.target, BLANK.weights
+        "look", np.ones((1, 160, 160, 3), np.uint8), ones(1, 2), BLANK.targets, BLANK.weights
     )
     outputs = [
         peaks,
-        *backend.run("judge", maps, ones(3, 4 + len(Cues._fields)), BLANK.target, BLANK.target),
+        *backend.run("judge", maps, ones(3, 4 + len(Cues._fields)), BLANK.targets),
         *backend.run("value", ones(3, STATE)),
-        *backend.run("learn", maps, keys, ones(1, 4), ones(3), *BLANK, *BLANK[:3]),
+        *backend.run("learn", maps, keys, ones(1, 4), ones(3), *BLANK, *BLANK[1:3]),
     ]
     assert {output.device.type for output in outputs} == {"meta"}
 

@@ -58,7 +58,7 @@ def test_only_update_changes_the_feature_and_the_filter(tracker, scene, action, 
     tracker.policy = lambda verdict, allowed: action
     follow(tracker, scene, range(3))
     first, now = tracker.engine.first, tracker.engine.appearance
-    assert (not np.array_equal(first.target, now.target)) == changes
+    assert (not np.array_equal(first.targets, now.targets)) == changes
     assert (not np.array_equal(first.weights, now.weights)) == changes
 
 

@@ -67,7 +67,7 @@ def test_a_burst_is_skipped_for_the_newest_frame(probe, scene, start_node):
     for index in range(10, 200):
         send(index)
     probe.answer(send, 200)
-    answered = [index for index in map(index_of, probe.statuses) if index >= 10]
+    answered = [index for index in map(index_of, probe.statuses) if 10 <= index <= 200]
     assert answered == sorted(answered)
     assert len(set(answered)) < 150
     assert node.stop(signal.SIGTERM) == 0

@@ -1,0 +1,66 @@
+"""OpenCV's trackers behind this package's interface, to compare with. Their weights are the user's to fetch."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from .errors import InputError
+from .frame import Frame, Pixels, as_frame
+from .geometry import Box, checked_box
+from .tracker import Estimate
+
+CLASSES = {"nano": "TrackerNano", "vit": "TrackerVit", "csrt": "TrackerCSRT"}
+FILES = {
+    "nano": {"backbone": "nanotrack_backbone_sim.onnx", "neckhead": "nanotrack_head_sim.onnx"},
+    "vit": {"net": "object_tracking_vittrack_2023sep.onnx"},
+    "csrt": {},
+}
+
+
+class Peer:
+    device = "cpu"
+
+    def __init__(self, name: str, threads: int, weights: str | Path | None) -> None:
+        self.name = name
+        self._create = _factory(name, Path(weights or os.environ.get("DRLIS_PEERS", ".")).expanduser())
+        self._box: Box | None = None
+        self._tracker = self._create()
+        cv2.setNumThreads(threads)
+
+    def init(self, image: Pixels | Frame, box: Iterable[float]) -> Estimate:
+        frame = as_frame(image)
+        self._box = checked_box(box, frame.width, frame.height)
+        self._tracker = self._create()
+        self._tracker.init(frame.bgr(), [round(value) for value in self._box])
+        return Estimate(self._box, False, 1.0, self.name)
+
+    def update(self, image: Pixels | Frame) -> Estimate:
+        if self._box is None:
+            raise InputError("there is no target yet: call init(image, box) before update(image)")
+        try:
+            found, box = self._tracker.update(as_frame(image).bgr())
+        except cv2.error:  # they fail so when the box has left the image
+            return Estimate(self._box, True, 0.0, self.name)
+        if found := found and min(box[2:]) > 0:
+            self._box = Box(*map(float, box))
+        score = self._tracker.getTrackingScore() if FILES[self.name] else float(found)
+        return Estimate(self._box, not found, min(max(score, 0.0), 1.0), self.name)
+
+
+def _factory(name: str, folder: Path) -> Callable[[], Any]:
+    kind = CLASSES[name]
+    if not hasattr(cv2, f"{kind}_create"):
+        needs = "opencv-contrib-python-headless" if name == "csrt" else "OpenCV 4.9 or later"
+        raise InputError(f"{name} needs {needs}: OpenCV {cv2.__version__} as installed has no {kind}")
+    parameters = getattr(cv2, f"{kind}_Params")()
+    for field, file in FILES[name].items():
+        if not (folder / file).is_file():
+            raise InputError(f"{name} needs {file}, which is not in {folder}; name its folder in DRLIS_PEERS")
+        setattr(parameters, field, str(folder / file))
+    return partial(getattr(cv2, f"{kind}_create"), parameters)
