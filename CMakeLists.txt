@@ -29,7 +29,9 @@ if(NOT DRLIS_WHEEL)
   # rosidl has installed a Python package of this name, so ament_python_install_package would clash with it.
   # The modules go in beside the messages, in place of rosidl's empty __init__.py.
   ament_get_python_install_dir(python_dir)
-  install(CODE "file(REMOVE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${python_dir}/${PROJECT_NAME}/__init__.py\")")
+  if(NOT AMENT_CMAKE_SYMLINK_INSTALL)  # there, all links are made first, and the later one wins
+    install(CODE "file(REMOVE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${python_dir}/${PROJECT_NAME}/__init__.py\")")
+  endif()
   install(DIRECTORY ${PROJECT_NAME} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
 
   # The command keeps the environment that it was built in, so ONNX Runtime is found without activating that.
@@ -38,7 +40,9 @@ if(NOT DRLIS_WHEEL)
   else()
     set(DRLIS_PYTHON "/usr/bin/env python3")
   endif()
-  configure_file(scripts/drlis.in drlis @ONLY)
+  # --symlink-install links to this file as it is.
+  configure_file(scripts/drlis.in drlis @ONLY
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/drlis DESTINATION bin)
 endif()
 

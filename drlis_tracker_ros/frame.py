@@ -19,8 +19,8 @@ MAX_PIXELS = 8192 * 8192
 
 
 def check_size(width: int, height: int) -> None:
-    if width <= 0 or height <= 0:
-        raise InputError(f"the image is empty ({width}x{height})")
+    if min(width, height) < 2:
+        raise InputError(f"the image is empty or a single line ({width}x{height})")
     if width * height > MAX_PIXELS or max(width, height) >= 2**15 - 1:
         raise InputError(f"the image is {width}x{height}; the limit is 8192x8192 pixels in all, and 32766 a side")
 

@@ -92,6 +92,8 @@ def run_sequence(playback: Playback, plan: Plan, partner: Clip | None = None) ->
 def _runner(variant: Variant, plan: Plan, playback: Playback) -> OnePass | Replay:
     if variant.tracker == RECORDED:
         return Replay(playback.recorded)
+    if not playback.footage.filmed:
+        raise InputError(f"it has no image topic for {variant.label} to track in")
     if plan.slowdown:
         return RealTime(tracker_for(variant), variant, plan.slowdown)
     return OnePass(tracker_for(variant), variant)

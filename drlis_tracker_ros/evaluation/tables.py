@@ -48,7 +48,7 @@ class Cell(NamedTuple):
 def cells(values: list[float | None], style: str = ".3f", better: int = 1) -> list[Cell]:
     known = {format(value, style): better * value for value in values if value is not None}
     best = max(known, key=known.__getitem__) if better and len(known) > 1 else None
-    texts = ["–" if value is None else format(value, style) for value in values]
+    texts = ["-" if value is None else format(value, style) for value in values]
     return [Cell(text, text == best) for text in texts]
 
 

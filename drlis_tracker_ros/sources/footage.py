@@ -49,6 +49,7 @@ class Footage(ABC):
     path: Path
     count: int | None
     """Frames, as far as is known beforehand."""
+    filmed = True
 
     @abstractmethod
     def entries(self) -> Iterator[Entry]: ...
@@ -155,9 +156,10 @@ def open_footage(path: Path, topic: str | None = None) -> Footage:
     if not files:
         raise InputError(f"{path} holds neither images (.jpg, .png, ...) nor one video nor one bag")
     if bag_files(files[0]):
+        from .bags.bag import Bag
         from .bags.topics import BagFootage
 
-        return BagFootage(path, topic)
+        return BagFootage(Bag(path), topic)
     if topic:
         raise InputError(f"{path} is not a bag, so it has no topic {topic}")
     return Images(files) if having(files, IMAGE_SUFFIXES) else Video(files[0])

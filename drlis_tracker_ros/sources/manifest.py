@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -26,8 +27,19 @@ KEYS = (
     "namespace",
     "attributes",
 )
-ALIASES = {"bag": "source", "video": "source", "path": "source", "groundtruth": "truth", "w": "width", "h": "height"}
-REMARKS = ("", "note", "notes", "comment")
+ALIASES = {
+    "firstbox": "box",
+    "initbox": "box",
+    "from": "start",
+    "to": "end",
+    "stop": "end",
+    "bag": "source",
+    "video": "source",
+    "path": "source",
+    "groundtruth": "truth",
+    "w": "width",
+    "h": "height",
+}
 
 
 def is_manifest(path: Path) -> bool:
@@ -71,8 +83,9 @@ def _yaml_entries(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _clips(fields: dict[str, str], folder: Path) -> list[Clip]:
-    if unknown := fields.keys() - {*KEYS, *REMARKS}:
-        raise ValueError(f"unknown column {', '.join(sorted(unknown))}; the columns are {', '.join(KEYS)}")
+    for key in fields.keys() - set(KEYS):  # a column of remarks is fine, but a misspelt one must not go unread
+        if meant := difflib.get_close_matches(key, KEYS, 1):
+            raise ValueError(f"unknown column {key}; is it {meant[0]}?")
     given = {key: value for key, value in fields.items() if value}
     if "source" not in given:
         raise ValueError("it names no source")

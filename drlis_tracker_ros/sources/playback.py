@@ -16,6 +16,7 @@ from ..tracker import Estimate
 from .annotations import Labels
 from .clips import Clip
 from .footage import Entry, Shot, open_footage, readable
+from .paths import bag_files
 
 if TYPE_CHECKING:
     from .bags.bag import Bag
@@ -72,11 +73,18 @@ class Playback:
     def __init__(self, clip: Clip, ask: Callable[[Frame], Box] | None = None, recorded: bool = False) -> None:
         """`recorded` also reads what a live node published, and starts there if nothing else gives a box."""
         self.clip, self._ask = clip, ask
-        self.footage = open_footage(clip.footage, clip.topic)
+        self.recorded: dict[int, Estimate] = {}
+        if not recorded:
+            self.footage = open_footage(clip.footage, clip.topic)
+        elif bag_files(clip.footage):
+            from .bags.topics import open_recording
+
+            self.footage, self.recorded = open_recording(clip.footage, clip.topic, clip.namespace)
+        else:
+            raise InputError(f"{clip.footage} is not a bag, so it has no recorded boxes")
         self.bag: Bag | None = getattr(self.footage, "bag", None)
         self.labels = clip.tracks[0] if clip.tracks else None
         self.cues: list[InitBox] = []
-        self.recorded: dict[int, Estimate] = {}
         self._span = [0, 0]
         if not all(math.isfinite(time or 0) for time in (clip.start, clip.end)):
             raise InputError("start and end must be finite numbers of seconds")
@@ -85,12 +93,8 @@ class Playback:
 
             self.labels = topics.topic_labels(self.bag, clip.truth_topic) if clip.truth_topic else self.labels
             self.cues = [] if clip.box else topics.init_boxes(self.bag, clip.namespace)
-            if recorded:
-                self.recorded = topics.recorded_estimates(self.bag, clip.namespace)
-        elif clip.truth_topic or recorded:
-            raise InputError(
-                f"{clip.footage} is not a bag, so it has no topic {clip.truth_topic or 'of recorded boxes'}"
-            )
+        elif clip.truth_topic:
+            raise InputError(f"{clip.footage} is not a bag, so it has no topic {clip.truth_topic}")
 
     def __iter__(self) -> Iterator[Moment]:
         matcher, started, notes = Matcher(self.labels), False, {}

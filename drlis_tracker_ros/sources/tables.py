@@ -29,10 +29,12 @@ def read_text(path: Path) -> str:
 
 def read_rows(path: Path) -> Iterator[Row]:
     """The rows that hold anything, split at semicolons, tabs, bars, commas or spaces."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        line = line.strip(" ")
-        unquoted = re.sub(r'"[^"]*"', "", line)
-        separator = next((mark for mark in ";\t|," if mark in unquoted.rstrip(";\t|")), " ")
+    lines = [line.strip(" ") for line in read_text(path).split("\n")]
+    bare = [re.sub(r'"[^"]*"', "", line).rstrip(";\t|") for line in lines]
+    # The mark that most lines have comes first. Some benchmarks' files change theirs halfway.
+    marks = sorted(";\t|,", key=lambda mark: -sum(mark in line for line in bare))
+    for number, (line, unquoted) in enumerate(zip(lines, bare, strict=True), 1):
+        separator = next((mark for mark in marks if mark in unquoted), " ")
         try:
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
         except csv.Error as error:

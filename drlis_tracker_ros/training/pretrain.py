@@ -19,9 +19,8 @@ from .checkpoint import Checkpoint
 from .data import load_stills, split_clips
 from .pair_loss import pair_losses
 from .pairs import Batch, Pairs
-from .run import Progress, Run
+from .run import PRETRAINED, REINFORCED, Progress, Run
 
-CHECKPOINT = "pretrain.safetensors"
 HEAD_RATE = 2e-3
 TRUNK_RATE = 2e-4
 WARM_UP = 300
@@ -56,7 +55,7 @@ def pretrain(run: Run) -> None:
     net.trunk.stem.requires_grad_(False)
     net.trunk.blocks[0].requires_grad_(False)
     optimiser = make_optimiser(net)
-    checkpoint = Checkpoint(run.out / CHECKPOINT, run.seed, nn.ModuleDict({"predictor": net}), optimiser)
+    checkpoint = Checkpoint(run.out / PRETRAINED, run.seed, nn.ModuleDict({"predictor": net}), optimiser)
     done = checkpoint.resume()
     if done >= run.pretrain_steps and checkpoint.path.exists():
         return
@@ -86,5 +85,6 @@ def pretrain(run: Run) -> None:
         optimiser.step()
         progress.advance({name: loss.item() for name, loss in losses.items()})
         if (step + 1) % SAVE_EVERY == 0 or step + 1 == run.pretrain_steps:
+            (run.out / REINFORCED).unlink(missing_ok=True)  # an actor fits only the features that it learned on
             checkpoint.save(step + 1)
             progress.report()

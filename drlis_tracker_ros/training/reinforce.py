@@ -21,11 +21,9 @@ from .data import split_clips
 from .episodes import Experience, play
 from .export import export
 from .learner import Learner
-from .pretrain import CHECKPOINT as PRETRAINED
-from .run import Progress, Run
+from .run import PRETRAINED, REINFORCED, Progress, Run
 from .scenarios import Scenarios
 
-CHECKPOINT = "actor-critic.safetensors"
 EPISODES_PER_CLIP = 5
 WARM_SHARE = 0.3
 STEPS_PER_ROUND = 25
@@ -90,7 +88,7 @@ def reinforce(run: Run) -> Model:
     learner = Learner(model.to(run.device))
     replay = Replay(MAX_ROWS)
     modules = nn.ModuleDict({"model": model, "target": learner.target, "replay": replay})
-    checkpoint = Checkpoint(run.out / CHECKPOINT, run.seed, modules, learner.optimiser)
+    checkpoint = Checkpoint(run.out / REINFORCED, run.seed, modules, learner.optimiser)
     done, rounds = checkpoint.resume(), -(-run.episodes // EPISODES_PER_CLIP)
     if done >= rounds:
         return model

@@ -11,6 +11,8 @@ from statistics import fmean
 
 from tqdm import tqdm
 
+PRETRAINED = "pretrain.safetensors"
+REINFORCED = "actor-critic.safetensors"
 STAGES = ("pretrain", "actor-critic", "export")
 
 

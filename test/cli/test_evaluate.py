@@ -117,6 +117,14 @@ def test_a_written_bag_replays_and_scores_as_recorded(evaluate, bag, benchmark, 
     assert drlis("track", bag, "--out", tmp_path / "boxes.csv", "--bag", tmp_path / "replay") == 1
 
 
+def test_recorded_boxes_are_scored_without_images(evaluate, tmp_path):
+    topics = {"/drlis/box": (10, 0, 30, 20), "/truth": (0, 0, 40, 20)}
+    messages = [recordings.box(t, box, at, at) for at in map(recordings.stamp, range(5)) for t, box in topics.items()]
+    bag = recordings.rosbag2(tmp_path / "run", messages)
+    scored = evaluate(bag, "--tracker", "recorded", "--truth-topic", "/truth")["recorded"]
+    assert (scored["frames"], scored["auc"], scored["centre_error_mean"]) == (5, pytest.approx(15 / 21), 5)
+
+
 def test_variants_come_from_the_nodes_parameter_file(evaluate, bag, root, tmp_path, capsys):
     file = shutil.copy(root / "config/tracker.yaml", tmp_path / "robot.yaml")
     summary = evaluate(bag, "--end", 0.5, "--tracker", file, "--tracker", "thrifty=drlis,budget_ms=0.1")

@@ -106,6 +106,7 @@ def test_a_clip_that_cannot_start_says_why(bag, options, cause):
     [
         ("clips.csv", 'bag,topic,start,end,box\nrun,/camera,0.1,0.2,"1,2,30,40"\n'),
         ("clips.CSV", "Monday\n\nSource;Topic;Start (s);End (s);X;Y;W;H\nrun;/camera;0,1;0,2;1;2;30;40\n;;;\n"),
+        ("clips.csv", "bag,topic,start,end,box,remarks\nrun,/camera,0.1,0.2,1 2 30 40,dark; blurred\n"),
         ("clips.yaml", "clips:\n- {bag: run, topic: /camera, start: 0.1, end: 0.2, box: [1, 2, 30, 40]}\n"),
     ],
 )

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...errors import InputError
 from ...frame import Frame
 from ...geometry import Box
@@ -20,9 +22,9 @@ from .storage import Record
 
 
 class BagFootage(Footage):
-    def __init__(self, path: Path, topic: str | None) -> None:
-        self.bag = bag = Bag(path)
-        self.path, self.topic = path, bag.find(topic, IMAGE, COMPRESSED_IMAGE) if topic else _only_camera(bag)
+    def __init__(self, bag: Bag, topic: str | None) -> None:
+        self.bag, self.path = bag, bag.path
+        self.topic = bag.find(topic, IMAGE, COMPRESSED_IMAGE) if topic else _only_camera(bag)
         self.count = sum(count for found, count in bag.counts.items() if found.name == self.topic)
 
     @property
@@ -41,6 +43,27 @@ class BagFootage(Footage):
             except InputError:  # loading it says so
                 stamp, frame_id = record.received, ""
             yield Entry(number, stamp, partial(_load, record), record.received, frame_id)
+
+
+class Unfilmed(Footage):
+    """Blank frames at the stamps of recorded boxes, for a bag that was recorded without its images."""
+
+    filmed = False
+
+    def __init__(self, bag: Bag, recorded: dict[int, Estimate]) -> None:
+        self.bag, self.path, self.count, self._stamps = bag, bag.path, len(recorded), list(recorded)
+        far = np.array([estimate.box for estimate in recorded.values()]).reshape(-1, 2, 2).sum(1).max(0)
+        width, height = np.nan_to_num(far).clip(64, 8000).astype(int) + 1
+        self._blank = np.full((height, width, 3), 128, np.uint8)
+
+    def entries(self) -> Iterator[Entry]:
+        return (Entry(number, stamp, partial(Frame, self._blank), stamp) for number, stamp in enumerate(self._stamps))
+
+
+def open_recording(path: Path, topic: str | None, namespace: str | None) -> tuple[Footage, dict[int, Estimate]]:
+    bag = Bag(path)
+    recorded = recorded_estimates(bag, namespace)
+    return BagFootage(bag, topic) if bag.topics(IMAGE, COMPRESSED_IMAGE) else Unfilmed(bag, recorded), recorded
 
 
 def _load(record: Record) -> Frame:
