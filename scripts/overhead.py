@@ -65,9 +65,7 @@ def main(video: str, box: str, frames: str = "1000") -> None:
             evaluate = "-m", "drlis_tracker_ros", "evaluate", bag, "--device", "cpu", "--out", out
             runs = [(cost("-c", BARE, bag, box), cost(*evaluate)) for _ in range(3)]
             bare, full = map(min, zip(*runs, strict=True))
-            print(
-                f"{frames} {'JPEG' if jpeg else 'rgb8'} frames: {bare:.2f} s bare, {full:.2f} s in full, {full / bare:.2f}x"
-            )
+            print(f"{'JPEG' if jpeg else 'rgb8'}: {bare:.2f} s bare, {full:.2f} s in full, {full / bare:.2f}x")
 
 
 if __name__ == "__main__":
