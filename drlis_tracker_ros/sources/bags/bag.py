@@ -38,7 +38,7 @@ class Bag:
                 self._report(f"lacks {', '.join(sorted(missing))}")
         if not all(storage.whole for storage in self._storages):
             self._report("was cut short")
-        elif path.is_dir() and files[0].suffix != ".bag" and not metadata.is_file():
+        elif path.is_dir() and ".db3" in files[0].suffixes and not metadata.is_file():  # it has no end mark
             self._report("has no metadata.yaml, so its recording may have been cut short")
 
     def _open(self, file: Path) -> Storage:
