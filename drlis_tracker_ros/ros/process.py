@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -56,7 +57,13 @@ def _spin_until_signal(node: Node) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     while not received:
-        executor.spin_once()  # the node's timer ends each wait
+        try:
+            executor.spin_once()  # the node's timer ends each wait
+        except rclpy_implementation.RCLError as error:
+            if "transition" not in str(error).lower():
+                raise
+            # rclpy lets a request for a transition that is not available escape from its own service.
+            node.get_logger().warning("ignoring a lifecycle transition that is not available in this state")
     # Python gives handlers back their defaults as it exits, and under launch a Ctrl-C comes twice.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)

@@ -103,6 +103,16 @@ def test_the_lifecycle_goes_down_and_up(probe, scene, start_node):
     assert node.stop() == 0
 
 
+def test_an_unavailable_transition_does_not_end_it(probe, scene, start_node):
+    node, client = start_node(), probe.node.create_client(ChangeState, "tracker/change_state")
+    probe.wait_for(lambda: probe.statuses and client.service_is_ready())
+    client.call_async(ChangeState.Request(transition=Transition(id=Transition.TRANSITION_CONFIGURE)))
+    probe.wait_for(lambda: "not available" in node.log, seconds=10)
+    send = sender(probe.camera(), scene)
+    probe.start_tracking(scene, send)
+    assert probe.answer(send, 1).state == TrackingStatus.TRACKING
+
+
 def test_it_starts_from_the_shipped_file_and_describes_its_parameters(probe, start_node, root):
     node = start_node("--params-file", str(root / "config/tracker.yaml"))
     described = probe.call(DescribeParameters, "tracker/describe_parameters", DescribeParameters.Request(names=NAMES))
