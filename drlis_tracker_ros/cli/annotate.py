@@ -22,13 +22,14 @@ def add_to(commands: Commands) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from ..evaluation.labelling import LabelFile, label_frames
+    from ..evaluation.sequence import Plan
     from ..evaluation.variants import parse_variants
     from ..picking import Picker
     from ..sources.clips import truth_beside
 
-    clip, variants = one_clip(options), parse_variants(options.tracker, options.device)
+    clip, plan = one_clip(options), Plan(parse_variants(options.tracker, options.device))
     file = LabelFile(options.out or truth_beside(clip.footage))
     with closing(Picker()) as picker:
         picker.display.root.withdraw()  # without a screen, fail before the tracking and not after it
-        label_frames(clip, variants, options.frames, file, picker)
+        label_frames(clip, plan, options.frames, file, picker)
     print(f"Added {file.added} label(s) to {file.path}")

@@ -40,22 +40,22 @@ def run(options: argparse.Namespace) -> int:
     from ..evaluation.evaluate import evaluate
     from ..evaluation.sequence import Plan
     from ..evaluation.tables import as_text
-    from ..evaluation.variants import RECORDED, parse_variants
+    from ..evaluation.variants import parse_variants
     from ..picking import Picker
     from ..sources.playback import Playback
 
     variants = parse_variants(options.tracker, options.device)
+    plan = Plan(variants, options.backward, options.reset, options.cutaway, options.realtime)
     clips = [clip for path in options.paths for clip in clips_of(path, options)]
     if len(clips) > 1 and (options.box or options.truth):
         raise InputError(f"--box and --truth fit one clip, and there are {len(clips)}; list them in a manifest")
     clip = clips[0]
     if len(clips) == 1 and os.environ.get("DISPLAY") and not (clip.box or clip.tracks or clip.truth_topic):
         picker = Picker()
-        playback = Playback(clip, picker.first_box, any(variant.tracker == RECORDED for variant in variants))
+        playback = Playback(clip, picker.first_box, plan.replays)
         if not playback.cues:
             clips = [replace(clip, box=next(iter(playback)).cue)]
             picker.close()
-    plan = Plan(variants, options.backward, options.reset, options.cutaway, options.realtime)
     summary, problems, out = evaluate(clips, plan, options.out, options.jobs)
     print(f"{as_text(summary)}\n\nSaved {out / 'report.html'}")
     for problem in problems:

@@ -136,27 +136,29 @@ class DrlisTracker:
             )
 
     def _candidates(self, track: Track, view: View, peaks: Sequence[Peak], restarted: bool) -> list[Candidate]:
-        cues = [
-            Cues(
-                score=peak.score,
-                response=peak.response,
-                rival=view.peaks[1 if peak is view.peaks[0] else 0].score,
-                usual_score=track.usual_score,
-                last_score=track.last_score,
-                distance=math.log1p(_distance(track.box, peak.box)),
-                resize=_resize(track.box, peak.box),
-                recolour=difference(colours, track.colours),
-                first_recolour=difference(colours, track.first_colours),
-                shifts=0.0,
-                restarted=restarted,
-                lost=track.lost_for > 0,
-                lost_for=math.log1p(min(track.lost_for, 60)) / 3,
-                stale_for=min(track.stale_for, 8) / 4,
-            )
-            for peak, colours in ((peak, palette(view.pixels, view.window, peak.box)) for peak in peaks)
-        ]
+        cues = [_cues(track, view, peak, restarted) for peak in peaks]
         verdicts = self.engine.judge(view, [(peak.box, cue) for peak, cue in zip(peaks, cues, strict=True)])
         return [Candidate(view, cue, verdict) for cue, verdict in zip(cues, verdicts, strict=True)]
+
+
+def _cues(track: Track, view: View, peak: Peak, restarted: bool) -> Cues:
+    colours = palette(view.pixels, view.window, peak.box)
+    return Cues(
+        score=peak.score,
+        response=peak.response,
+        rival=view.peaks[1 if peak is view.peaks[0] else 0].score,
+        usual_score=track.usual_score,
+        last_score=track.last_score,
+        distance=math.log1p(_distance(track.box, peak.box)),
+        resize=_resize(track.box, peak.box),
+        recolour=difference(colours, track.colours),
+        first_recolour=difference(colours, track.first_colours),
+        shifts=0.0,
+        restarted=restarted,
+        lost=track.lost_for > 0,
+        lost_for=math.log1p(min(track.lost_for, 60)) / 3,
+        stale_for=min(track.stale_for, 8) / 4,
+    )
 
 
 def _distance(last: Box, box: Box) -> float:

@@ -27,11 +27,8 @@ from .metrics import overlaps
 from .report import render
 from .sequence import Outcome, Plan, run_sequence, tracker_for
 from .summary import Figures, summarise
-from .variants import RECORDED
 
 Job = tuple[Clip, Plan, Clip | None]
-
-log = logging.getLogger(__name__)
 
 
 def evaluate(clips: Sequence[Clip], plan: Plan, out: Path, jobs: int) -> tuple[dict[str, Figures], list[str], Path]:
@@ -95,8 +92,7 @@ def _start_worker() -> None:
 def _run_one(job: Job) -> Outcome | str:
     clip, plan, partner = job
     try:
-        replay = any(variant.tracker == RECORDED for variant in plan.variants)
-        return run_sequence(Playback(clip, recorded=replay), plan, partner)
+        return run_sequence(Playback(clip, recorded=plan.replays), plan, partner)
     except (InputError, OSError) as error:
         return str(error) if str(clip.footage) in str(error) else f"{clip.footage}: {error}"
 

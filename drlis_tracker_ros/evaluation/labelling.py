@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from ..sources.playback import Playback
 from ..sources.tables import read_text
 from .sequence import Plan, run_sequence
 from .trace import Pass
-from .variants import RECORDED, Variant
 
 COLUMNS = ("frame", "stamp", *Box._fields, "lost")
 HELP = "drag a box | Enter: save | h: hidden | s: skip | q: quit"
@@ -29,7 +28,7 @@ HELP = "drag a box | Enter: save | h: hidden | s: skip | q: quit"
 def most_disputed(run: Pass, count: int, done: Collection[int]) -> list[int]:
     """Frame numbers, by how much the trackers disagree and then by their doubt. Neighbours add little, so are left."""
     doubt = 1 - np.min([trace.confidence for trace in run.traces.values()], 0)
-    worth, numbers = run.dispute() + 0.1 * doubt, np.array(run.timeline.numbers)
+    worth, numbers = run.dispute + 0.1 * doubt, np.array(run.timeline.numbers)
     reach = len(numbers) // (4 * count)
     chosen: list[int] = []
     for number in done:
@@ -62,13 +61,13 @@ class LabelFile:
         self.added += 1
 
 
-def label_frames(clip: Clip, variants: Sequence[Variant], count: int, file: LabelFile, picker: Picker) -> None:
+def label_frames(clip: Clip, plan: Plan, count: int, file: LabelFile, picker: Picker) -> None:
     clip = replace(clip, tracks=(file.labels,) if file.labels else ())
-    playback = Playback(clip, picker.first_box, any(variant.tracker == RECORDED for variant in variants))
+    playback = Playback(clip, picker.first_box, plan.replays)
     first = next(iter(playback))
     if not (playback.cues or playback.labels):
         playback.clip = replace(clip, box=first.cue)
-    run = run_sequence(playback, Plan(variants)).forward
+    run = run_sequence(playback, plan).forward
     if not first.labelled:
         file.add(first.shot, first.cue)  # so that `drlis evaluate` knows where to start
     done = {first.shot.number, *np.array(run.timeline.numbers)[run.timeline.labelled].tolist()}

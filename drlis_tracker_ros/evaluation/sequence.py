@@ -37,6 +37,11 @@ class Plan:
     def live(self) -> list[Variant]:
         return [variant for variant in self.variants if variant.tracker != RECORDED]
 
+    @property
+    def replays(self) -> bool:
+        """Whether a bag's recorded boxes are among the variants."""
+        return len(self.live) < len(self.variants)
+
 
 @dataclass
 class Outcome:

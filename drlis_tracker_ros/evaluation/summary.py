@@ -64,7 +64,7 @@ def _long_term(run: Pass, label: str) -> Figures:
 def disputes(run: Pass) -> list[Figures]:
     """The longest spells in which trackers disagree."""
     numbers, stamps = run.timeline.numbers, run.timeline.stamps
-    spells = sorted(metrics.spans(run.dispute() > 1 - DISPUTED), key=lambda span: span[0] - span[1])
+    spells = sorted(metrics.spans(run.dispute > 1 - DISPUTED), key=lambda span: span[0] - span[1])
     return [
         {"first_frame": numbers[start], "last_frame": numbers[stop - 1], "stamp": stamps[start] / 1e9}
         for start, stop in sorted(spells[:LONGEST_DISPUTES])
@@ -82,7 +82,7 @@ def sequence_figures(outcome: Outcome, label: str) -> Figures:
         "reacquisitions": int((trace.lost[:-1] & ~trace.lost[1:]).sum()),
     }
     if len(run.traces) > 1:
-        figures |= {"disputed_share": float((run.dispute() > 1 - DISPUTED).mean()), "disputes": disputes(run)}
+        figures |= {"disputed_share": float((run.dispute > 1 - DISPUTED).mean()), "disputes": disputes(run)}
     if outcome.backward and (back := accuracy(outcome.backward, label)):
         figures |= {"backward_auc": back["auc"], "backward_precision": back["precision"]}
         figures["both_ways_auc"] = (back["auc"] + figures["auc"]) / 2

@@ -6,6 +6,7 @@ import math
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -86,6 +87,7 @@ class Pass:
     timeline: Timeline = field(default_factory=Timeline)
     traces: dict[str, Trace] = field(default_factory=dict)
 
+    @cached_property
     def dispute(self) -> Floats:
         """For each frame, 1 less the lowest IoU between two trackers; 1 where only some have lost the target."""
         worst, traces = np.zeros(len(self.timeline.numbers)), list(self.traces.values())

@@ -22,9 +22,9 @@ from .. import msg
 from ..errors import InputError
 from ..frame import Pixels
 from ..sources import scene
-from ..sources.decoding import decode, stamp_of
+from ..sources.decoding import box_of, decode, stamp_of
 from .isolation import private_graph
-from .messages import box_message, box_of, image_message
+from .messages import box_message, image_message
 from .transport import RESULTS, large_image_profile
 
 START_SECONDS = 60.0

@@ -17,10 +17,6 @@ def box_message(box: Box, header: Header) -> msg.Box:
     return msg.Box(header=header, x=float(box.x), y=float(box.y), width=float(box.width), height=float(box.height))
 
 
-def box_of(message: msg.Box) -> Box:
-    return Box(message.x, message.y, message.width, message.height)
-
-
 def status_message(estimate: Estimate, header: Header) -> msg.TrackingStatus:
     return msg.TrackingStatus(
         header=header,

@@ -20,11 +20,11 @@ from ..drawing import annotate
 from ..errors import InputError
 from ..registry import create_tracker
 from ..session import Session
-from ..sources.decoding import decode, stamp_of
+from ..sources.decoding import box_of, decode, stamp_of
 from ..tracker import Estimate
 from . import parameters
 from .camera_input import CameraInput
-from .messages import box_message, box_of, image_message, status_message
+from .messages import box_message, image_message, status_message
 from .transport import NEWEST_RELIABLE, RESULTS
 
 TICK_SECONDS = 0.1

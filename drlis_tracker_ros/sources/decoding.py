@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..frame import DeferredFrame, Frame, Pixels, check_size
+from ..geometry import Box
 
 
 class Layout(NamedTuple):
@@ -52,6 +53,10 @@ DEPTH = ("16uc1", "32fc1")
 def stamp_of(message: Any) -> int:
     """Nanoseconds."""
     return int(message.header.stamp.sec) * 10**9 + int(message.header.stamp.nanosec)
+
+
+def box_of(message: Any) -> Box:
+    return Box(message.x, message.y, message.width, message.height)
 
 
 def decode(message: Any) -> Frame:

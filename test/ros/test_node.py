@@ -16,9 +16,9 @@ from std_srvs.srv import Trigger
 
 from drlis_tracker_ros import Action, Box
 from drlis_tracker_ros.drawing import COLOURS
-from drlis_tracker_ros.ros.messages import box_of, image_message
+from drlis_tracker_ros.ros.messages import image_message
 from drlis_tracker_ros.ros.parameters import NAMES
-from drlis_tracker_ros.sources.decoding import decode
+from drlis_tracker_ros.sources.decoding import box_of, decode
 
 
 def test_the_constants_match_the_actions():

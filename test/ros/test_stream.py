@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from graph import index_of, sender
 
-from drlis_tracker_ros.ros.messages import box_of
+from drlis_tracker_ros.sources.decoding import box_of
 
 FRAMES = 150
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ...frame import Frame
 from ...geometry import Box
 from ...tracker import Action, Estimate
 from ..annotations import Labels
-from ..decoding import decode, stamp_of
+from ..decoding import box_of, decode, stamp_of
 from ..footage import DEFAULT_RATE, Entry, Footage
 from .bag import Bag
 from .messages import BOX, COMPRESSED_IMAGE, IDLE, IMAGE, LOST, STATUS, deserialize
@@ -87,10 +87,6 @@ class InitBox(NamedTuple):
     received: int
 
 
-def _box(message: Any) -> Box:
-    return Box(message.x, message.y, message.width, message.height)
-
-
 def _named(bag: Bag, name: str, kind: str, namespace: str | None) -> str | None:
     """The tracker node's topic `name`. The namespace is needed only where several nodes were recorded."""
     topics = [topic for topic in bag.topics(kind) if topic.rpartition("/")[2] == name]
@@ -104,13 +100,13 @@ def _named(bag: Bag, name: str, kind: str, namespace: str | None) -> str | None:
 def init_boxes(bag: Bag, namespace: str | None) -> list[InitBox]:
     topic = _named(bag, "init_box", BOX, namespace)
     messages = [(deserialize(record), record.received) for record in bag.records([topic])] if topic else []
-    return [InitBox(_box(message), stamp_of(message), received) for message, received in messages]
+    return [InitBox(box_of(message), stamp_of(message), received) for message, received in messages]
 
 
 def topic_labels(bag: Bag, topic: str) -> Labels:
     """From `Box` messages. One without area says that the target is hidden."""
     messages = ((deserialize(record), record.received) for record in bag.records([bag.find(topic, BOX)]))
-    boxes = {stamp_of(m) or received: _box(m) if m.width > 0 and m.height > 0 else None for m, received in messages}
+    boxes = {stamp_of(m) or received: box_of(m) if m.width > 0 and m.height > 0 else None for m, received in messages}
     return Labels(boxes, by_stamp=True)
 
 
@@ -123,7 +119,7 @@ def recorded_estimates(bag: Bag, namespace: str | None) -> dict[int, Estimate]:
     for record in bag.records([box_topic, status_topic or box_topic]):
         message = deserialize(record)
         if record.topic.name == box_topic:
-            boxes[stamp_of(message)] = _box(message)
+            boxes[stamp_of(message)] = box_of(message)
         elif message.state != IDLE:
             actions = tuple(Action(action) for action in message.actions if action < len(Action))
             statuses[stamp_of(message)] = (message.state == LOST, message.confidence, message.tracker, actions)
