@@ -38,7 +38,7 @@ def test_the_executable_works_with_no_parameters(prefix, outside, spawn, probe):
     statuses = probe.listen(TrackingStatus, "/drlis/status")
     node = spawn([prefix / "lib/drlis_tracker_ros/tracker_node"], env=outside)
     probe.wait_for(lambda: statuses)
-    assert ("tracker", "/drlis") in probe.node.get_node_names_and_namespaces()
+    probe.wait_for(lambda: ("tracker", "/drlis") in probe.node.get_node_names_and_namespaces())
     assert node.stop() == 0
 
 
