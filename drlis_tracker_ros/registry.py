@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .drlis.engine import Backend
     from .tracker import Tracker
 
-TRACKERS = ("drlis",)
+TRACKERS = weights_folder.MODELS
 """What the node runs. The others are there to be compared with."""
 ABLATIONS = ("shift", "shift-update", "shift-is", "thresholds")
 PEERS = ("nano", "vit", "csrt")
@@ -39,13 +39,13 @@ def create_tracker(
     from .drlis.engine import Engine
     from .drlis.loop import DrlisTracker
 
-    folder = Path(weights).expanduser() if weights else weights_folder.SHIPPED / TRACKERS[0]
+    folder = weights_folder.folder_of(weights or (name if name in TRACKERS else TRACKERS[0]))
     engine = Engine(_open_backend(name, device, threads, folder))
     return DrlisTracker(name, engine, policies.ABLATIONS.get(name, policies.likeliest))
 
 
 def _open_backend(name: str, device: str, threads: int, folder: Path) -> Backend:
-    weights_folder.check(folder)
+    weights_folder.model_in(folder)
     if choose_device(device) == "cuda":
         from .drlis.torch_backend import TorchBackend, load_model
 

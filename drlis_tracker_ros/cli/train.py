@@ -7,6 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from ..devices import choose_device
+from ..drlis.weights import MODELS
 from ..training.run import STAGES, Run
 from .options import Commands, add_device, at_least
 
@@ -19,9 +20,8 @@ def add_to(commands: Commands) -> None:
     )
     parser.add_argument("data", type=Path, nargs="+", metavar="DATA", help="folders of annotated clips and stills")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for checkpoints, and DIR/weights")
-    parser.add_argument(
-        "--start-from", metavar="WEIGHTS", help="tune a weights folder, or `drlis`, not ImageNet's trunk"
-    )
+    parser.add_argument("--model", choices=MODELS, default=Run.model, help="which one to train (%(default)s)")
+    parser.add_argument("--start-from", metavar="WEIGHTS", help="tune a weights folder, or a shipped model by its name")
     parser.add_argument("--until", choices=STAGES, default=Run.until, help="the last stage to run (%(default)s)")
     for name, least, text in [
         ("pretrain_steps", 0, "of 24 pairs each"),

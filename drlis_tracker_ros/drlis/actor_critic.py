@@ -68,9 +68,9 @@ class Critic(nn.Module):
 
 
 class Model(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self.predictor = Predictor()
+        self.predictor = Predictor(name)
         self.actor = StateHead(len(Action))
         self.critic = Critic()
         self.confidence = StateHead(1)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .shapes import CROP, FC4, FEATURES, KEYS, MIXED, PEAKS, TAPS
-from .trunk import ConvNorm, Trunk
+from .trunks import TRUNKS, ConvNorm
 from .window import CELLS, CONTEXT
 
 
@@ -89,9 +89,10 @@ class Predictor(nn.Module):
     tap_sum: Tensor
     neighbours: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self.trunk = Trunk()
+        self.name = name
+        self.trunk = TRUNKS[name]()
         self.fine, self.coarse = (ConvNorm(channels, 64, relu=False) for channels in self.trunk.channels)
         self.fuse = separable(64, 3)
         self.project = ConvNorm(64, 64, relu=False)

@@ -15,11 +15,11 @@ from ..errors import InputError
 from .actor_critic import Model
 from .engine import Array
 from .graphs import graphs
-from .weights import TENSORS
+from .weights import TENSORS, model_in
 
 
 def load_model(folder: Path) -> Model:
-    model = Model()
+    model = Model(model_in(folder))
     try:
         model.load_state_dict(load_file(folder / TENSORS))
     except (OSError, SafetensorError, RuntimeError) as error:

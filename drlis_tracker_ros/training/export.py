@@ -29,7 +29,7 @@ def export(model: Model, folder: Path, recipe: Mapping[str, object]) -> None:
     model = copy.deepcopy(model).cpu().eval().requires_grad_(False)
     files = {f"{name}.onnx": data for name, data in _onnx_graphs(model).items()}
     files[weights.TENSORS] = save({name: value.contiguous() for name, value in model.state_dict().items()})
-    files[weights.MANIFEST] = (json.dumps({"format": weights.FORMAT, **recipe}, indent=2) + "\n").encode()
+    files[weights.MANIFEST] = (json.dumps({"format": weights.FORMAT, "model": model.predictor.name, **recipe}, indent=2) + "\n").encode()
     for name, data in files.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(data)

@@ -114,7 +114,7 @@ class Pairs(Dataset[Batch]):
                 rivals.append((pick(self.by_label.get(target.label) or self.sprites, rng), np.eye(3)))
         cut_out = still and rng.random() < (0.1 if target.outline is None else 0.6)
         backdrop = pick(pick(self.photos, rng), rng) if cut_out or (still and rng.random() < 0.6) else None
-        turn = pick((0.05, 0.12, 0.2, 0.5) if still else (0.0, 0.03, 0.1, 0.3), rng)
+        turn = pick((0.05, 0.12, 0.2, 0.6) if still else (0.0, 0.03, 0.1, 0.4), rng)
         # People draw a face and not the head, or a torso and not the limbs: the box is not the object's outline.
         scale = np.exp(rng.normal(-0.15, 0.2) + rng.normal(0, 0.12, 2)).clip(0.45, 1.25) ** (rng.random() < 0.6)
         part = np.array([rng.uniform(-0.5, 0.5, 2) * (1 - scale), scale])
@@ -166,8 +166,10 @@ class Pairs(Dataset[Batch]):
         shape, matrix = (PIXELS, PIXELS), augment.for_opencv(matrix)
         if scene.backdrop is None:
             return cv2.warpAffine(sight.image, matrix, shape, borderMode=cv2.BORDER_REPLICATE)
-        behind = augment.placement(scene.backdrop, tuple(PIXELS / 2 + rng.normal(0, 25, 2)), scene.linear * 0.9)
-        canvas = cv2.warpAffine(scene.backdrop.image, behind, shape, borderMode=cv2.BORDER_REFLECT)
+        # A target that comes back does so before another background.
+        backdrop = pick(pick(self.photos, rng), rng) if scene.cut_out and rng.random() < 0.15 else scene.backdrop
+        behind = augment.placement(backdrop, tuple(PIXELS / 2 + rng.normal(0, 25, 2)), scene.linear * 0.9)
+        canvas = cv2.warpAffine(backdrop.image, behind, shape, borderMode=cv2.BORDER_REFLECT)
         if not scene.cut_out:
             cv2.warpAffine(sight.image, matrix, shape, dst=canvas, borderMode=cv2.BORDER_TRANSPARENT)
         return canvas

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
@@ -12,9 +10,7 @@ from torch.utils.data import DataLoader
 
 from ..drlis.networks import Predictor
 from ..drlis.torch_backend import load_model
-from ..drlis.trunk import IMAGENET_WEIGHTS
-from ..drlis.weights import SHIPPED, check
-from ..registry import TRACKERS
+from ..drlis.weights import folder_of
 from .checkpoint import Checkpoint
 from .data import load_stills, split_clips
 from .pair_loss import pair_losses
@@ -22,7 +18,6 @@ from .pairs import Batch, Pairs
 from .run import PRETRAINED, REINFORCED, Progress, Run
 
 HEAD_RATE = 2e-3
-TRUNK_RATE = 2e-4
 WARM_UP = 300
 DECAY_SHARE = 0.5
 SAVE_EVERY = 500
@@ -37,7 +32,7 @@ def make_optimiser(net: Predictor) -> torch.optim.Optimizer:
     trunk = [p for p in net.trunk.parameters() if p.requires_grad]
     heads = [p for name, p in net.named_parameters() if not name.startswith("trunk.")]
     groups = [
-        {"params": trunk, "peak": TRUNK_RATE, "weight_decay": 0.0},
+        {"params": trunk, "peak": net.trunk.rate, "weight_decay": 0.0},
         {"params": [p for p in heads if p.ndim > 1], "peak": HEAD_RATE, "weight_decay": 0.05},
         {"params": [p for p in heads if p.ndim <= 1], "peak": HEAD_RATE, "weight_decay": 0.0},
     ]
@@ -48,23 +43,29 @@ def has_bfloat16(device: str) -> bool:
     return bool(torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported())
 
 
+def initialise(net: Predictor, start_from: str | None) -> None:
+    """Weights for another trunk still give all the layers that do not read the trunk."""
+    given = load_model(folder_of(start_from)).predictor if start_from else None
+    if given is None or given.name != net.name:
+        net.trunk.load_imagenet(load_file(hf_hub_download(net.trunk.imagenet, "model.safetensors")))
+    if given is not None:
+        misfits = () if given.name == net.name else ("trunk.", "fine.", "coarse.")
+        net.load_state_dict({k: v for k, v in given.state_dict().items() if not k.startswith(misfits)}, strict=False)
+
+
 def pretrain(run: Run) -> None:
     torch.manual_seed(run.seed)
-    net = Predictor().to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net = Predictor(run.model).to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     net.trunk.eval()  # batches of a few targets are too small to renew ImageNet's statistics
     net.trunk.stem.requires_grad_(False)
-    net.trunk.blocks[0].requires_grad_(False)
+    net.trunk.blocks[: net.trunk.tuned_from].requires_grad_(False)
     optimiser = make_optimiser(net)
     checkpoint = Checkpoint(run.out / PRETRAINED, run.seed, nn.ModuleDict({"predictor": net}), optimiser)
     done = checkpoint.resume()
     if done >= run.pretrain_steps and checkpoint.path.exists():
         return
-    if not done and run.start_from:
-        folder = SHIPPED / run.start_from if run.start_from in TRACKERS else Path(run.start_from)
-        check(folder)
-        net.load_state_dict(load_model(folder).predictor.state_dict())
-    elif not done:
-        net.trunk.load_imagenet(load_file(hf_hub_download(IMAGENET_WEIGHTS, "model.safetensors")))
+    if not done:
+        initialise(net, run.start_from)
     if not run.pretrain_steps:
         checkpoint.save(0)
         return

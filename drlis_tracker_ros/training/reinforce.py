@@ -83,7 +83,7 @@ class LiveHeads:
 
 def reinforce(run: Run) -> Model:
     torch.manual_seed(run.seed)
-    model = Model().eval()
+    model = Model(run.model).eval()
     model.predictor.load_state_dict(part(read(run.out / PRETRAINED), "predictor"))
     learner = Learner(model.to(run.device))
     replay = Replay(MAX_ROWS)

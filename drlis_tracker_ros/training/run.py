@@ -11,6 +11,8 @@ from statistics import fmean
 
 from tqdm import tqdm
 
+from ..drlis.weights import MODELS
+
 PRETRAINED = "pretrain.safetensors"
 REINFORCED = "actor-critic.safetensors"
 STAGES = ("pretrain", "actor-critic", "export")
@@ -20,6 +22,7 @@ STAGES = ("pretrain", "actor-critic", "export")
 class Run:
     data: Sequence[Path]
     out: Path
+    model: str = MODELS[0]
     seed: int = 1
     device: str = "cpu"
     threads: int = 1
