@@ -3,7 +3,7 @@
 # They are read when the node is configured.
 /**/tracker:
   ros__parameters:
-    # Which tracker runs: drlis.
+    # Which tracker runs: drlis, or drlis-large, which is more accurate and takes about twice the CPU time.
     tracker: drlis
     # Where the networks run: cpu, cuda, or auto, which takes the GPU when it is usable.
     device: auto

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 TRACKERS = weights_folder.MODELS
 """What the node runs. The others are there to be compared with."""
-ABLATIONS = ("shift", "shift-update", "shift-is", "thresholds")
+ABLATIONS = ("shift", "shift-update", "shift-is", "thresholds", "online-psi")
 PEERS = ("nano", "vit", "csrt")
 NAMES = TRACKERS + ABLATIONS + PEERS
 
@@ -38,9 +38,10 @@ def create_tracker(
     from .drlis import policies
     from .drlis.engine import Engine
     from .drlis.loop import DrlisTracker
+    from .drlis.tuning import TuningEngine
 
     folder = weights_folder.folder_of(weights or (name if name in TRACKERS else TRACKERS[0]))
-    engine = Engine(_open_backend(name, device, threads, folder))
+    engine = (TuningEngine if name == "online-psi" else Engine)(_open_backend(name, device, threads, folder))
     return DrlisTracker(name, engine, policies.ABLATIONS.get(name, policies.likeliest))
 
 

@@ -5,6 +5,7 @@ import cv2
 import pytest
 
 from drlis_tracker_ros import create_tracker
+from drlis_tracker_ros.registry import TRACKERS
 from drlis_tracker_ros.ros.isolation import private_graph
 from drlis_tracker_ros.sources.scene import Scene
 
@@ -36,6 +37,11 @@ def scene():
 @pytest.fixture
 def tracker():
     return create_tracker("drlis", device="cpu")
+
+
+@pytest.fixture(params=TRACKERS)
+def each_model(request):
+    return create_tracker(request.param, device="cpu")
 
 
 @pytest.fixture(scope="session")

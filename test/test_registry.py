@@ -31,6 +31,7 @@ def test_wrong_options_are_refused(options, cause):
     [
         ("model.json", "{", "model.json"),
         ("model.json", '{"format": 99}', "format 99"),
+        ("model.json", '{"format": 1, "model": "drlis-huge"}', "drlis-huge"),
         ("look.onnx", "cut short", "look.onnx"),
     ],
 )
@@ -39,6 +40,10 @@ def test_damaged_weights_are_named(tmp_path, name, content, cause):
     (folder / name).write_text(content)
     with pytest.raises(InputError, match=cause):
         create_tracker(device="cpu", weights=folder)
+
+
+def test_all_weights_together_are_under_40_mb():
+    assert sum(file.stat().st_size for file in SHIPPED.glob("*/*")) < 40e6
 
 
 @pytest.fixture

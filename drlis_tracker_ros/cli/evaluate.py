@@ -22,6 +22,8 @@ def add_to(commands: Commands) -> None:
     runs.add_argument("--backward", action="store_true", help="also from the last frame to the first")
     runs.add_argument("--reset", action="store_true", help="also VOT's protocol, which restarts after each failure")
     runs.add_argument("--cutaway", action="store_true", help="also the cut-away test of losing and finding the target")
+    runs.add_argument("--absence", type=at_least(4), metavar="FRAMES", help="the cut-away test, with a longer absence")
+    runs.add_argument("--every", type=at_least(1), default=1, metavar="N", help="play only one frame in N")
     runs.add_argument(
         "--realtime",
         type=positive,
@@ -45,7 +47,9 @@ def run(options: argparse.Namespace) -> int:
     from ..sources.playback import Playback
 
     variants = parse_variants(options.tracker, options.device)
-    plan = Plan(variants, options.backward, options.reset, options.cutaway, options.realtime)
+    plan = Plan(variants, options.backward, options.reset, options.cutaway, options.realtime, options.every)
+    if options.absence:
+        plan = replace(plan, cutaway=True, absence=options.absence)
     clips = [clip for path in options.paths for clip in clips_of(path, options)]
     if len(clips) > 1 and (options.box or options.truth):
         raise InputError(f"--box and --truth fit one clip, and there are {len(clips)}; list them in a manifest")

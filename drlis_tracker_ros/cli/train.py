@@ -22,6 +22,8 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for checkpoints, and DIR/weights")
     parser.add_argument("--model", choices=MODELS, default=Run.model, help="which one to train (%(default)s)")
     parser.add_argument("--start-from", metavar="WEIGHTS", help="tune a weights folder, or a shipped model by its name")
+    parser.add_argument("--teacher", metavar="WEIGHTS", help="a larger model whose features pretraining imitates")
+    parser.add_argument("--leave-out", nargs="+", default=(), metavar="CLIP", help="clips that no stage may see")
     parser.add_argument("--until", choices=STAGES, default=Run.until, help="the last stage to run (%(default)s)")
     for name, least, text in [
         ("pretrain_steps", 0, "of 24 pairs each"),

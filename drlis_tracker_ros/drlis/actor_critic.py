@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..tracker import Action
-from .networks import Predictor
+from .networks import Predictor, as_shift, head
 from .shapes import FC4, STATE, Cues
 
 VALUE_SCALE = 30.0
@@ -42,7 +42,7 @@ class Critic(nn.Module):
         super().__init__()
         self.reward = StateHead(len(Action))
         self.future = StateHead(1 + len(Action))
-        self.aim = nn.Sequential(nn.Linear(FC4, 100), nn.ReLU(), nn.Linear(100, 4))
+        self.aim = head(FC4, 4)
         self.gain = nn.Sequential(nn.Linear(8, 50), nn.ReLU(), nn.Linear(50, 1))
 
     def parts(self, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -56,9 +56,19 @@ class Critic(nn.Module):
 
     def shift_value(self, state: Tensor, shift: Tensor) -> Tensor:
         """What δ adds to the reward of continuing: it compares δ with the move that the critic would make."""
-        aim = torch.tanh(0.25 * self.aim(state[:, :FC4]))
-        value: Tensor = self.gain(10 * torch.cat([aim.abs(), (shift - aim).abs()], 1))
+        value: Tensor = self.gain(self._misses(state, shift).abs())
         return value
+
+    def slope(self, state: Tensor, shift: Tensor) -> Tensor:
+        """∂Q/∂δ of Eq. 5, written out since ONNX Runtime has no autograd."""
+        misses, weights = self._misses(state, shift), dict(self.gain.named_parameters())
+        active = self.gain[0](misses.abs()) > 0
+        slopes: Tensor = 10 * ((weights["2.weight"] * active) @ weights["0.weight"]) * misses.sign()
+        return slopes[:, 4:]
+
+    def _misses(self, state: Tensor, shift: Tensor) -> Tensor:
+        aim = as_shift(self.aim(state[:, :FC4]))
+        return 10 * torch.cat([aim, shift - aim], 1)
 
     def forward(self, state: Tensor, shift: Tensor | None = None) -> Tensor:
         """Q (K, 4). δ bears only on *continue*; the other actions have δ = 0 (Eq. 12)."""

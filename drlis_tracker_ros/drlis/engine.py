@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,11 +14,13 @@ from ..geometry import Box
 from .shapes import CROP, FEATURES, FILTER, Cues
 from .window import PIXELS, from_cells, to_cells, window_around
 
-RHO = 0.04
+RHO = 0.06
 """ρ of Eq. 4."""
 ANCHOR = 0.3
 """The share of the appearance model that stays the first frame's."""
-FIRST_SOLVES = 6
+FIRST_SOLVES = 3
+FIRST_TURN = 20
+"""Degrees."""
 
 Array = Any
 
@@ -58,8 +61,8 @@ class Peak(NamedTuple):
 class View(NamedTuple):
     """One window of a frame, encoded and compared with the target."""
 
+    frame: Frame
     window: Box
-    pixels: Pixels
     maps: Array
     keys: Array
     peaks: list[Peak]  # the strongest first
@@ -80,21 +83,26 @@ class Engine:
         self.backend = backend
         self.first = self.appearance = BLANK
 
-    def start(self, frame: Frame, box: Box) -> View:
+    def start(self, frame: Frame, box: Box) -> None:
         """Forgets the old target, and models the one in `box`."""
         self.first = self.appearance = BLANK
         view = self.look(frame, window_around(box), box)
+        self._blend(view, box, (0.0, 0.0, 1.0))
+        targets = self.appearance.targets
+        for count, pixels in enumerate(_variations(frame.crop(view.window, PIXELS)), 3):  # the real view counts twice
+            self._blend(self._view(frame, pixels, view.window, box), box, (1 - 1 / count, 0.0, 1 / count))
         for _ in range(FIRST_SOLVES):
-            self._blend(view, box, (0.0, 0.0, 1.0))
-        self.first = self.appearance
-        return view
+            self._blend(view, box, (1.0, 0.0, 0.0))
+        self.first = self.appearance = self.appearance._replace(targets=targets)
 
     def look(self, frame: Frame, window: Box, expected: Box) -> View:
-        size = np.array([to_cells(expected, window)[2:]], np.float32)
-        model, pixels = self.appearance, frame.crop(window, PIXELS)
+        return self._view(frame, frame.crop(window, PIXELS), window, expected)
+
+    def _view(self, frame: Frame, pixels: Pixels, window: Box, expected: Box) -> View:
+        model, size = self.appearance, np.array([to_cells(expected, window)[2:]], np.float32)
         maps, keys, found = self.backend.run("look", pixels[None], size, model.targets, model.weights)
         rows = self.backend.to_numpy(found).tolist()
-        return View(window, pixels, maps, keys, [Peak(from_cells(row[:4], window), row[4], row[5]) for row in rows])
+        return View(frame, window, maps, keys, [Peak(from_cells(row[:4], window), row[4], row[5]) for row in rows])
 
     def judge(self, view: View, candidates: Sequence[tuple[Box, Cues]]) -> list[Verdict]:
         rows = np.array([to_cells(box, view.window) + cues for box, cues in candidates], np.float32)
@@ -106,12 +114,12 @@ class Engine:
         return verdicts
 
     def best(self, verdicts: Sequence[Verdict]) -> int:
-        """Eq. 6: the candidate to which the critic gives the highest Q for *stop & update*."""
+        """Eq. 6: the candidate to which the critic gives the highest Q for stopping."""
         (values,) = self.backend.run("value", np.stack([verdict.state for verdict in verdicts]))
         return int(self.backend.to_numpy(values).argmax())
 
-    def learn(self, view: View, box: Box) -> None:
-        """Eq. 4, and the online filter's refit that stands for Eq. 5."""
+    def learn(self, view: View, box: Box, verdict: Verdict) -> None:
+        """Eq. 4, and the refit of the online filter."""
         self._blend(view, box, (1 - RHO, RHO * ANCHOR, RHO * (1 - ANCHOR)))
 
     def _blend(self, view: View, box: Box, rates: tuple[float, float, float]) -> None:
@@ -121,3 +129,10 @@ class Engine:
                 "learn", view.maps, view.keys, cells, shares, *self.appearance, self.first.matrix, self.first.side
             )
         )
+
+
+def _variations(pixels: Pixels) -> list[Pixels]:
+    """The first window as the target may soon look: mirrored, turned and blurred."""
+    turns = (cv2.getRotationMatrix2D(((PIXELS - 1) / 2,) * 2, angle, 1) for angle in (FIRST_TURN, -FIRST_TURN))
+    turned = (cv2.warpAffine(pixels, turn, (PIXELS, PIXELS), borderMode=cv2.BORDER_REPLICATE) for turn in turns)
+    return [cv2.flip(pixels, 1), *turned, cv2.GaussianBlur(pixels, (0, 0), 2)]

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from ..tracker import Action
 from .actor_critic import Model
-from .networks import crop, normal_equations, peaks
-from .shapes import FEATURES
+from .networks import as_shift, crop, normal_equations, peaks
+from .shapes import FC4, FEATURES
 
 SOLVER_STEPS = 4
 
@@ -41,10 +41,20 @@ class Judge(Graph):
 
 
 class Value(Graph):
-    """Q(s, stop & update, δ = 0) of Eq. 6."""
+    """Q(s, stop, δ = 0) of Eq. 6, less the value of later frames, whose noise would outweigh the rest."""
 
     def forward(self, state: Tensor) -> tuple[Tensor]:
-        return (self.model.critic(state)[:, int(Action.UPDATE)],)
+        return (self.model.critic.parts(state)[0][:, int(Action.IGNORE)],)
+
+
+class Tune(Graph):
+    """δ with `change` added to the last layer of ψ, and the gradient of Q with respect to that change (Eq. 5)."""
+
+    def forward(self, state: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
+        first, activation, last = self.model.predictor.shift
+        hidden = activation(first(state[:, :FC4]))
+        shift = as_shift(last(hidden) + hidden @ change)
+        return shift, hidden.T @ (self.model.critic.slope(state, shift) * 0.25 * (1 - shift**2))
 
 
 class Learn(Graph):
@@ -93,4 +103,10 @@ def conjugate_gradient(matrix: Tensor, ridge: Tensor, side: Tensor, weights: Ten
 
 
 def graphs(model: Model) -> dict[str, Graph]:
-    return {"look": Look(model), "judge": Judge(model), "value": Value(model), "learn": Learn(model)}
+    return {
+        "look": Look(model),
+        "judge": Judge(model),
+        "value": Value(model),
+        "learn": Learn(model),
+        "tune": Tune(model),
+    }

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .shapes import CROP, FC4, FEATURES, KEYS, MIXED, PEAKS, TAPS
+from .shapes import CROP, FC4, FEATURES, HIDDEN, KEYS, MIXED, PEAKS, TAPS
 from .trunks import TRUNKS, ConvNorm
 from .window import CELLS, CONTEXT
 
@@ -67,7 +67,11 @@ def normal_equations(keys: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def head(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, 100), nn.ReLU(), nn.Linear(100, outputs))
+    return nn.Sequential(nn.Linear(inputs, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, outputs))
+
+
+def as_shift(outputs: Tensor) -> Tensor:
+    return torch.tanh(0.25 * outputs.float())
 
 
 def separable(channels: int, kernel: int) -> nn.Sequential:
@@ -167,7 +171,7 @@ class Predictor(nn.Module):
 
     def predict_shift(self, fc4: Tensor) -> Tensor:
         """δ of Eq. 1."""
-        return torch.tanh(0.25 * self.shift(fc4).float())
+        return as_shift(self.shift(fc4))
 
 
 def peaks(found: Comparison) -> Tensor:

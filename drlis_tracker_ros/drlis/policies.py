@@ -15,6 +15,10 @@ LEARN = 0.4
 Policy = Callable[[Verdict, Sequence[Action]], Action]
 
 
+def cues_of(verdict: Verdict) -> Cues:
+    return Cues(*verdict.state[CUES].tolist())
+
+
 def likeliest(verdict: Verdict, allowed: Sequence[Action]) -> Action:
     """The mode of Eq. 3."""
     return max(allowed, key=verdict.logits.__getitem__)
@@ -22,7 +26,7 @@ def likeliest(verdict: Verdict, allowed: Sequence[Action]) -> Action:
 
 def by_thresholds(verdict: Verdict, allowed: Sequence[Action]) -> Action:
     """Fixed thresholds on the peak's score. The actor starts its training by imitating them."""
-    cues = Cues(*verdict.state[CUES].tolist())
+    cues = cues_of(verdict)
     if cues.score < (FIND if cues.lost or cues.distance > 0.9 else KEEP):
         return Action.RESTART
     if not cues.shifts and Action.CONTINUE in allowed:

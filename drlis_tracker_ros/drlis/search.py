@@ -1,19 +1,49 @@
-"""Where a restart looks: near the last box first, and over the next frames everywhere."""
+"""Where a restart looks: where the pixels are most like the target's, and over the next frames everywhere."""
 
 from __future__ import annotations
 
 import itertools
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+import cv2
+
+from ..frame import Frame
 from ..geometry import Box
+from .looks import PATTERN, Looks, surroundings_of
 from .window import window_around
 
-SCALES = (1.25, 1.0, 1.8, 1.25, 0.7)
+SCALES = (1.0, 1.4, 1.0, 0.7, 2.0)
 """Of each sweep over the frame, since a target may come back nearer or further away."""
 STRIDE = 0.8
 """In windows. What they share is nearly one target wide."""
+THUMBNAIL = 160
+ALIKE = 0.5
+"""The least correlation for a hint."""
+SPAN = 32
+"""Sizes of the sought region that a thumbnail may cover, so that the region is five pixels in it."""
+
+
+class Memory(NamedTuple):
+    looks: Looks
+    region: Box  # where they were last seen
+
+
+def hint(frame: Frame, memory: Memory) -> tuple[float, float] | None:
+    """The centre of the region whose pattern is most like the remembered one, if any is like it."""
+    (x, y), (_, _, wide, high) = memory.region.centre, memory.region
+    reach = Box.around(x, y, SPAN * wide, SPAN * high)
+    area = reach.intersection(Box(-wide / 2, -high / 2, frame.width + wide, frame.height + high))
+    across, down = min(THUMBNAIL / area.width, PATTERN / wide), min(THUMBNAIL / area.height, PATTERN / high)
+    grey = cv2.cvtColor(frame.crop(area, THUMBNAIL), cv2.COLOR_BGR2GRAY)
+    thumbnail, wanted = (
+        cv2.resize(pixels, (round(box.width * across), round(box.height * down)), interpolation=cv2.INTER_AREA)
+        for pixels, box in ((grey.astype("float32"), area), (memory.looks.pattern.sum(2), memory.region))
+    )
+    _, likeness, _, (column, row) = cv2.minMaxLoc(cv2.matchTemplate(thumbnail, wanted, cv2.TM_CCOEFF_NORMED))
+    return (area.x + column / across + wide / 2, area.y + row / down + high / 2) if likeness > ALIKE else None
 
 
 def sweep(last: Box, width: int, height: int, rng: random.Random) -> Iterator[Box]:
@@ -30,3 +60,36 @@ def _positions(length: int, side: float, rng: random.Random) -> list[float]:
     count = max(math.ceil(length / (STRIDE * side) - 0.1), 1)
     offset = rng.uniform(-0.05, 0.05) * side
     return [(index + 0.5) * length / count + offset for index in range(count)]
+
+
+class Search:
+    """One spell of restarts. Each frame gets two windows, and the sweep gets one at least every other frame.
+
+    The remembered `scene` undoes a turn of the camera, and the `looks`, tried in turn, find a target that has moved.
+    """
+
+    def __init__(self, last: Box, frame: Frame, scene: Looks, looks: Iterable[Looks]) -> None:
+        self._last = last
+        self._sweep = sweep(last, frame.width, frame.height, random.Random(0))
+        self._scene = Memory(scene, surroundings_of(last))
+        self._looks = itertools.cycle(Memory(one, last) for one in looks)
+        self._lead: Box | None = None
+        self._led, self._swept = False, True
+
+    def follow(self, lead: Box) -> None:
+        """Asks to see a candidate again, in the middle of its own window. Leads take turns with the looks."""
+        self._lead = None if self._led else lead
+
+    def places(self, frame: Frame) -> list[Box]:
+        wanted = self._hinted(frame, self._scene)
+        if self._swept or not wanted:
+            wanted += [self._lead] if self._lead else self._hinted(frame, next(self._looks))
+            self._lead, self._led = None, self._lead is not None
+        self._swept = len(wanted) < 2
+        return list(itertools.islice(itertools.chain(wanted, self._sweep), 2))
+
+    def _hinted(self, frame: Frame, memory: Memory) -> list[Box]:
+        """Nothing where the last box was, since each frame looks there anyway."""
+        centre = hint(frame, memory)
+        box = Box.around(*centre, *self._last[2:]) if centre else self._last
+        return [box] if box.iou(self._last) < 0.2 else []

@@ -13,6 +13,8 @@ TAPS = 9
 FILTER = TAPS * KEYS
 MIXED = 48
 FC4 = 192
+HIDDEN = 100
+"""Units between fc4 and δ."""
 PEAKS = 6
 
 
@@ -22,16 +24,27 @@ class Cues(NamedTuple):
     score: float  # of the peak that it started from
     response: float  # of the online filter at that peak
     rival: float  # the best score elsewhere in the window
-    usual_score: float  # of recent tracked frames
-    last_score: float
+    was_rival: float  # the score of a rival in the last tracked frame, as far as this is at its place
     distance: float  # from the last box, as log(1 + target sizes)
     resize: float  # against the last box, as |Δw| + |Δh|
     recolour: float  # how far its colours are from the target's recent ones
     first_recolour: float  # and from those in the first frame
-    shifts: float  # since the peak
+    match: float  # how like its pattern is to the target's recent one
+    first_match: float
+    last_match: float
+    scene_recolour: float  # how far its surroundings' colours are from the target's at the last update
+    scene_match: float
+    last_scene_match: float  # against the last tracked frame
+    last_score: float
+    usual_score: float  # these four are means over the recent tracked frames
+    usual_rival: float
+    usual_match: float
+    usual_distance: float
+    shifts: float  # since the peak, over 2
     restarted: float
     lost: float
     lost_for: float  # log(1 + frames) / 3
+    held_for: float  # the same, since the target was last found
     stale_for: float  # frames since the last update, up to 8, over 4
 
 

@@ -74,6 +74,8 @@ class Trunk(nn.Module):
     """The blocks before this one keep ImageNet's weights."""
     rate: ClassVar[float]
     """The learning rate of the others, which goes with the size of their weights."""
+    int8: ClassVar[bool]
+    """Whether integers are faster on a CPU. For depthwise convolutions they are not."""
     mean: Tensor
     gain: Tensor
 
@@ -100,7 +102,7 @@ class MobileNetV4(Trunk):
     channels = (64, 96)
     imagenet = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
     renames: ClassVar = {"^bn1": "stem.bn", "conv_stem": "stem.conv", "bn1": "bn"}
-    tuned_from, rate = 1, 2e-4
+    tuned_from, rate, int8 = 1, 2e-4, False
 
     def __init__(self) -> None:
         super().__init__(
@@ -129,7 +131,7 @@ class ResNet18(Trunk):
         "layer2": "blocks.1",
         "layer3": "blocks.2",
     }
-    tuned_from, rate = 2, 6e-5
+    tuned_from, rate, int8 = 2, 6e-5, True
 
     def __init__(self) -> None:
         super().__init__(

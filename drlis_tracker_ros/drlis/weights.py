@@ -11,7 +11,7 @@ FORMAT = 1
 MODELS = ("drlis", "drlis-large")
 MANIFEST = "model.json"
 TENSORS = "model.safetensors"
-GRAPHS = ("look", "judge", "value", "learn")
+GRAPHS = ("look", "judge", "value", "learn", "tune")
 SHIPPED = Path(__file__).parents[1] / "weights"
 
 

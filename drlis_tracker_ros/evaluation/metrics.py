@@ -14,6 +14,9 @@ PRECISION_AT = 20
 NORMALISED = np.linspace(0, 0.5, 51)
 CONFIDENCES = np.linspace(0, 1, 101)
 RESAMPLES = 10_000
+RIGHT = 0.5
+"""The IoU above which a box is right."""
+STAYS_ON = 0.3
 
 
 def overlaps(a: Floats, b: Floats) -> Floats:
@@ -53,6 +56,28 @@ def long_term(iou: Floats, visible: Flags, reported: Flags) -> tuple[float, floa
 
 def f_score(precision: float, recall: float) -> float:
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+
+
+def reacquired(lost: Flags) -> Flags:
+    """The frames that report a box after one that did not."""
+    return np.concatenate([[False], lost[:-1] & ~lost[1:]])
+
+
+def followed(boxes: Floats, targets: Floats) -> NDArray[np.int64]:
+    """Which of the `targets` (K, N, 4) each box is on, or -1. It stays on one while their IoU is above 0.3."""
+    iou = np.array([overlaps(boxes, target) for target in targets]).T
+    on, current = np.full(len(boxes), -1), 0
+    for index, row in enumerate(iou):
+        if row[current] > STAYS_ON or row.max() > RIGHT:
+            on[index] = current = current if row[current] > STAYS_ON else int(row.argmax())
+    return on
+
+
+def reliability(confidence: Floats, right: Flags) -> list[tuple[float, float, int]]:
+    """For each tenth of the confidence that has frames: its mean, the share of right boxes, and the frames."""
+    tenths = np.minimum(confidence * 10, 9).astype(int)
+    groups = (tenths == tenth for tenth in np.unique(tenths))
+    return [(float(confidence[group].mean()), float(right[group].mean()), int(group.sum())) for group in groups]
 
 
 def bootstrap_interval(differences: Floats) -> tuple[float, float]:

@@ -32,11 +32,17 @@ def _charts(summary: dict[str, Figures]) -> list[Chart]:
         for index, (label, figures) in enumerate(summary.items())
         if figures["cpu_ms"] and figures["auc"] is not None
     ]
+    calibration = [
+        Series(index, f"{label} off by {figures['calibration_error']:.3f}", [row[:2] for row in figures["reliability"]])
+        for index, (label, figures) in enumerate(summary.items())
+        if figures["reliability"]
+    ]
     slowest = max((series.points[0][0] for series in costs), default=1)
     found = [
         Chart("Success", "IoU threshold", "Share of frames", 1, success),
         Chart("Precision", "Centre error threshold (px)", "Share of frames", 50, precision),
         Chart("Accuracy against CPU time", "CPU a frame (ms)", "Success AUC", charts.round_up(1.1 * slowest), costs),
+        Chart("Calibration", "Confidence", "Share of boxes with IoU > 0.5", 1, calibration),
     ]
     return [chart for chart in found if chart.series]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import pickle
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,12 +16,12 @@ from ..errors import InputError
 from ..geometry import checked_box
 from ..sources.clips import Clip
 from ..sources.footage import Shot
-from ..sources.playback import Moment, Playback
+from ..sources.playback import Matcher, Moment, Playback
 from ..tracker import Tracker
-from .cutaway import AFTER, BEFORE, CutAway, CutAwayScore
+from .cutaway import AFTER, BEFORE, FOREIGN, CutAwayScore, cut_away
 from .failures import Failure, FailureLog
 from .protocols import OnePass, RealTime, Replay, Reset, ResetScore
-from .trace import Pass
+from .trace import Pass, Timeline
 from .variants import RECORDED, Variant
 
 
@@ -32,6 +33,10 @@ class Plan:
     cutaway: bool = False
     slowdown: float | None = None
     """Real-time mode, on a machine this many times slower than this one."""
+    every: int = 1
+    """Only one frame in this many is played."""
+    absence: int = FOREIGN
+    """The cut-away test's foreign frames."""
 
     @property
     def live(self) -> list[Variant]:
@@ -49,6 +54,8 @@ class Outcome:
     attributes: tuple[str, ...]
     forward: Pass
     failures: dict[str, list[Failure]]
+    neighbours: list[Timeline]
+    """Where the scene's other targets are on the forward pass."""
     backward: Pass | None = None
     resets: dict[str, ResetScore] = field(default_factory=dict)
     cutaways: dict[str, CutAwayScore] = field(default_factory=dict)
@@ -65,12 +72,15 @@ def run_sequence(playback: Playback, plan: Plan, partner: Clip | None = None) ->
     resets = {v.label: Reset(tracker_for(v, "reset")) for v in plan.live if plan.reset and playback.labels}
     logs = {label: FailureLog() for label in runners}
     opening: list[Moment] = []
+    neighbours = {Matcher(labels): Timeline() for labels in playback.clip.neighbours}
     with ExitStack() as stack:
         spool = Spool(stack.enter_context(TemporaryFile())) if plan.backward and playback.labels else None
 
         def watched() -> Iterator[Moment]:
-            for moment in playback:
+            for moment in _thinned(playback, plan.every):
                 yield moment
+                for matcher, timeline in neighbours.items():
+                    timeline.add(moment._replace(truth=matcher.label(moment.entry, None)[1]))
                 latest = [runner.latest for runner in runners.values() if runner.latest]
                 for label, runner in runners.items():
                     if runner.latest:
@@ -83,15 +93,20 @@ def run_sequence(playback: Playback, plan: Plan, partner: Clip | None = None) ->
                     opening.append(moment)
 
         forward = _run(watched(), runners)
-        outcome = Outcome(
-            playback.clip.name, playback.clip.attributes, forward, {k: v.close() for k, v in logs.items()}
-        )
+        failures = {label: log.close() for label, log in logs.items()}
+        outcome = Outcome(playback.clip.name, playback.clip.attributes, forward, failures, list(neighbours.values()))
         if spool and forward.timeline.visible.any():
             outcome.backward = _run(spool.backward(), {v.label: _runner(v, plan, playback) for v in plan.live})
     outcome.resets = {label: reset.score for label, reset in resets.items()}
-    if partner and (test := CutAway(opening, Playback(partner))).applies:
-        outcome.cutaways = {variant.label: test.run(tracker_for(variant)) for variant in plan.live}
+    if partner and plan.live:
+        foreign = itertools.islice(_thinned(Playback(partner), plan.every), plan.absence)
+        outcome.cutaways = cut_away(opening, foreign, {variant.label: tracker_for(variant) for variant in plan.live})
     return outcome
+
+
+def _thinned(moments: Iterable[Moment], every: int) -> Iterator[Moment]:
+    """A frame that brings a new box is always kept."""
+    return (moment for index, moment in enumerate(moments) if moment.cue or index % every == 0)
 
 
 def _runner(variant: Variant, plan: Plan, playback: Playback) -> OnePass | Replay:

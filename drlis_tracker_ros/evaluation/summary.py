@@ -22,7 +22,11 @@ AVERAGED = (
     *ACCURACY,
     *("centre_error_mean", "centre_error_std", "lost_share", "dropped_share", "disputed_share"),
     *("backward_auc", "backward_precision", "both_ways_auc", "reset_accuracy", "claimed", "recovered"),
-    *("longterm_precision", "longterm_recall"),
+    *("longterm_precision", "longterm_recall", "neighbour_share"),
+)
+SUMMED = (
+    *("frames", "labelled_frames", "reacquisitions", "reset_failures", "identity_switches"),
+    *("false_reacquisitions", "seconds_absent", "cutaway_false_reacquisitions", "cutaway_seconds_absent"),
 )
 LONGEST_DISPUTES = 10
 
@@ -58,7 +62,45 @@ def _long_term(run: Pass, label: str) -> Figures:
     iou, reported = metrics.overlaps(trace.boxes, run.timeline.truth), labelled & ~trace.lost
     precision, recall = metrics.long_term(iou, visible, reported)
     curve = [metrics.long_term(iou, visible, reported & (trace.confidence >= least)) for least in metrics.CONFIDENCES]
-    return {"longterm_precision": precision, "longterm_recall": recall, "longterm_curve": np.array(curve)}
+    absent, stamps = labelled & ~visible, run.timeline.stamps
+    return {
+        "longterm_precision": precision,
+        "longterm_recall": recall,
+        "longterm_curve": np.array(curve),
+        "false_reacquisitions": int((metrics.reacquired(trace.lost) & absent).sum()),
+        "seconds_absent": float(np.diff(stamps, prepend=stamps[0])[absent].sum() / 1e9),
+    }
+
+
+def _identity(outcome: Outcome, label: str) -> Figures:
+    """From the first box to the last frame that shows the target."""
+    timeline, trace = outcome.forward.timeline, outcome.forward.traces[label]
+    if not outcome.neighbours or not timeline.visible.any():
+        return {}
+    boxes = np.where(trace.lost[:, None], np.nan, trace.boxes)
+    on = metrics.followed(boxes, np.array([one.truth for one in (timeline, *outcome.neighbours)]))
+    on = on[: np.flatnonzero(timeline.visible)[-1] + 1]
+    someone = on[on >= 0]
+    switches = (np.diff(someone, prepend=0) != 0) & (someone > 0)
+    return {"identity_switches": int(switches.sum()), "neighbour_share": float((on > 0).mean())}
+
+
+def _calibration(outcomes: Sequence[Outcome], label: str) -> Figures:
+    """Over the labelled frames that the tracker answered, apart from each sequence's first."""
+    confidences, rights = [], []
+    for run in (outcome.forward for outcome in outcomes):
+        trace = run.traces[label]
+        scored = (run.timeline.labelled & ~trace.dropped)[1:]
+        confidences.append(trace.confidence[1:][scored])
+        rights.append(metrics.overlaps(trace.boxes, run.timeline.truth)[1:][scored] > metrics.RIGHT)
+    confidence, right = np.concatenate(confidences), np.concatenate(rights)
+    tenths = metrics.reliability(confidence, right)
+    misses = [abs(said - share) * frames / len(right) for said, share, frames in tenths]
+    return {
+        "reliability": tenths or None,
+        "calibration_error": sum(misses) if tenths else None,
+        "brier": float(np.square(confidence - right).mean()) if tenths else None,
+    }
 
 
 def disputes(run: Pass) -> list[Figures]:
@@ -73,13 +115,13 @@ def disputes(run: Pass) -> list[Figures]:
 
 def sequence_figures(outcome: Outcome, label: str) -> Figures:
     run, trace = outcome.forward, outcome.forward.traces[label]
-    figures = accuracy(run, label) | _long_term(run, label)
+    figures = accuracy(run, label) | _long_term(run, label) | _identity(outcome, label)
     figures |= {
         "frames": len(trace.lost),
         "labelled_frames": int(run.timeline.labelled.sum()),
         "lost_share": float(trace.lost.mean()),
         "dropped_share": float(trace.dropped.mean()),
-        "reacquisitions": int((trace.lost[:-1] & ~trace.lost[1:]).sum()),
+        "reacquisitions": int(metrics.reacquired(trace.lost).sum()),
     }
     if len(run.traces) > 1:
         figures |= {"disputed_share": float((run.dispute > 1 - DISPUTED).mean()), "disputes": disputes(run)}
@@ -90,6 +132,8 @@ def sequence_figures(outcome: Outcome, label: str) -> Figures:
         figures |= {"reset_accuracy": mean([reset.accuracy]), "reset_failures": reset.failures}
     if cutaway := outcome.cutaways.get(label):
         figures |= {"claimed": cutaway.claimed, "recovered": float(cutaway.recovered)}
+        figures["cutaway_false_reacquisitions"] = cutaway.false_reacquisitions
+        figures["cutaway_seconds_absent"] = cutaway.seconds_absent
     return figures
 
 
@@ -109,9 +153,12 @@ def _tracker_figures(outcomes: Sequence[Outcome], label: str) -> Figures:
     """Means over sequences, so that a long one counts no more than a short one; times are over frames."""
     each = {outcome.name: sequence_figures(outcome, label) for outcome in outcomes}
     figures: Figures = {name: mean(one.get(name) for one in each.values()) for name in AVERAGED}
-    for name in ("frames", "labelled_frames", "reacquisitions", "reset_failures"):
+    for name in SUMMED:
         counts = [one[name] for one in each.values() if name in one]
         figures[name] = sum(counts) if counts else None
+    for test in ("", "cutaway_"):
+        count, seconds = figures[f"{test}false_reacquisitions"], figures[f"{test}seconds_absent"]
+        figures[f"{test}false_per_minute"] = 60 * count / seconds if seconds else None
     for name in ("success_curve", "precision_curve", "longterm_curve"):
         curves = [one.pop(name) for one in each.values() if name in one]
         figures[name] = np.mean(curves, 0).tolist() if curves else None
@@ -123,7 +170,8 @@ def _tracker_figures(outcomes: Sequence[Outcome], label: str) -> Figures:
         members = [each[outcome.name] for outcome in outcomes if attribute in outcome.attributes]
         attributes[attribute] = {name: mean(one.get(name) for one in members) for name in ACCURACY}
         attributes[attribute]["sequences"] = len(members)
-    return {"format": FORMAT, **figures, **_costs(outcomes, label), "attributes": attributes, "sequences": each}
+    figures |= _calibration(outcomes, label) | _costs(outcomes, label)
+    return {"format": FORMAT, **figures, "attributes": attributes, "sequences": each}
 
 
 def _versus(ours: Figures, theirs: Figures) -> Figures | None:

@@ -34,11 +34,16 @@ class Clip:
     truth_topic: str | None = None
     namespace: str | None = None
     """Of the recorded tracker node, where a bag has several."""
+    neighbours: tuple[Labels, ...] = ()
+    """The other annotated targets of the scene."""
 
     def per_target(self) -> list[Clip]:
         if len(self.tracks) <= 1:
             return [self]
-        return [replace(self, name=f"{self.name}.{n}", tracks=(track,)) for n, track in enumerate(self.tracks, 1)]
+        return [
+            replace(self, name=f"{self.name}.{n}", tracks=(track,), neighbours=self.tracks[: n - 1] + self.tracks[n:])
+            for n, track in enumerate(self.tracks, 1)
+        ]
 
 
 def truth_beside(file: Path) -> Path:

@@ -37,6 +37,8 @@ class Checkpoint:
         tensors = read(self.path)
         if int(tensors["seed"]) != self.seed:
             raise InputError(f"{self.path} was made with --seed {int(tensors['seed'])}; use that, or another --out")
+        if not tensors.keys() >= self.modules.state_dict().keys():
+            raise InputError(f"{self.path} was made with another --model; use that, or another --out")
         self.modules.load_state_dict({name: tensors[name] for name in self.modules.state_dict()})
         state: dict[int, dict[str, Tensor]] = defaultdict(dict)
         parameters = [parameter for group in self.optimiser.param_groups for parameter in group["params"]]

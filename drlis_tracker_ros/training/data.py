@@ -24,6 +24,7 @@ from ..sources.annotations import Labels
 from ..sources.clips import Clip, find_clips
 from ..sources.footage import open_footage
 from ..sources.playback import Matcher, with_next
+from .run import Run
 
 HELD_BACK = 0.22
 PATCH = 256
@@ -62,12 +63,15 @@ def training_folders(roots: Sequence[Path], name: str) -> list[Path]:
     return [folder for folder in folders if folder.is_dir()]
 
 
-def split_clips(roots: Sequence[Path], seed: int) -> tuple[list[Clip], list[Clip]]:
+def split_clips(run: Run) -> tuple[list[Clip], list[Clip]]:
     """The clips to pretrain on, and those held back so that the actor meets real failures."""
-    clips = [clip for folder in training_folders(roots, "train") for clip in find_clips(folder)]
+    clips = [clip for folder in training_folders(run.data, "train") for clip in find_clips(folder)]
     clips = [replace(clip, tracks=tuple(_by_frame(t, clip) for t in clip.tracks)) for clip in clips if clip.tracks]
     families = sorted({family(clip) for clip in clips})
-    held = set(np.random.default_rng(seed).permutation(families)[: round(HELD_BACK * len(families))])
+    held = set(np.random.default_rng(run.seed).permutation(families)[: round(HELD_BACK * len(families))])
+    if unknown := set(run.leave_out) - {clip.name for clip in clips}:
+        raise InputError(f"cannot leave out {', '.join(sorted(unknown))}: no annotated clip has that name")
+    clips = [clip for clip in clips if clip.name not in run.leave_out]
     return [c for c in clips if family(c) not in held], [c for c in clips if family(c) in held]
 
 

@@ -18,11 +18,11 @@ from ..drlis.policies import by_thresholds
 from ..geometry import Box
 from ..tracker import Action
 from .pairs import pick
-from .scenarios import Moment
+from .staging import Moment
 
 GAMMA = 0.95
 EXPLORE = 0.04
-PATIENCE = 45
+PATIENCE = 25
 """Frames for which an episode waits for a lost target to be found."""
 NO_ACTION = -1
 

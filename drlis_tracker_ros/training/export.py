@@ -7,7 +7,7 @@ import inspect
 import io
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -18,24 +18,30 @@ from ..drlis.actor_critic import Model
 from ..drlis.engine import BLANK
 from ..drlis.graphs import graphs
 from ..drlis.shapes import STATE, Cues
+from ..drlis.tuning import UNTUNED
 from ..drlis.window import PIXELS
 from ..files import replacing
+from ..sources.clips import Clip
+from .int8 import calibration_windows, quantise
 
 OPSET = 17
 BATCHED = ("candidates", "state")
 
 
-def export(model: Model, folder: Path, recipe: Mapping[str, object]) -> None:
+def export(model: Model, folder: Path, recipe: Mapping[str, object], clips: Sequence[Clip]) -> None:
+    """`clips` calibrate a trunk that runs in integers."""
     model = copy.deepcopy(model).cpu().eval().requires_grad_(False)
-    files = {f"{name}.onnx": data for name, data in _onnx_graphs(model).items()}
+    files = {f"{name}.onnx": data for name, data in _onnx_graphs(model, clips).items()}
     files[weights.TENSORS] = save({name: value.contiguous() for name, value in model.state_dict().items()})
-    files[weights.MANIFEST] = (json.dumps({"format": weights.FORMAT, "model": model.predictor.name, **recipe}, indent=2) + "\n").encode()
+    files[weights.MANIFEST] = (
+        json.dumps({"format": weights.FORMAT, "model": model.predictor.name, **recipe}, indent=2) + "\n"
+    ).encode()
     for name, data in files.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(data)
 
 
-def _onnx_graphs(model: Model) -> dict[str, bytes]:
+def _onnx_graphs(model: Model, clips: Sequence[Clip]) -> dict[str, bytes]:
     modules = graphs(model)
     blank = [torch.tensor(array) for array in BLANK]
     look = (torch.zeros(1, PIXELS, PIXELS, 3, dtype=torch.uint8), torch.ones(1, 2), blank[0], blank[3])
@@ -44,6 +50,7 @@ def _onnx_graphs(model: Model) -> dict[str, bytes]:
         "look": look,
         "judge": (maps, torch.ones(2, 4 + len(Cues._fields)), blank[0]),
         "value": (torch.ones(2, STATE),),
+        "tune": (torch.ones(2, STATE), torch.tensor(UNTUNED)),
         "learn": (maps, keys, torch.ones(1, 4), torch.ones(3), *blank, *(tensor.clone() for tensor in blank[1:3])),
     }
     exported = {}
@@ -62,4 +69,8 @@ def _onnx_graphs(model: Model) -> dict[str, bytes]:
                 dynamo=False,
             )
         exported[name] = stream.getvalue()
+        if name == "look" and model.predictor.trunk.int8:
+            others = [tensor.numpy() for tensor in look[1:]]
+            feeds = (dict(zip(inputs, [window[None], *others], strict=True)) for window in calibration_windows(clips))
+            exported[name] = quantise(exported[name], feeds)
     return exported

@@ -23,6 +23,8 @@ SHRINKAGE = 4.0
 """Pulls an action's estimated effect on later frames towards none, as few episodes bear on it."""
 ENTROPY = 0.1
 IMITATION = 0.02
+AGREEMENT = 0.2
+"""Eq. 14 hardly moves an action that the actor has ruled out, so the actor is also pulled to the critic's choice."""
 
 
 def masked(values: Tensor, rows: Experience) -> Tensor:
@@ -96,6 +98,6 @@ class Learner:
             advantage = q - value  # Eq. 15
             policy = log_policy.exp()
             soft = advantage - ENTROPY * (log_policy - (policy * log_policy).sum(1, keepdim=True))
-            weights = policy * soft
+            weights = policy * soft + AGREEMENT * (masked(q, rows) / ENTROPY).softmax(1)
         # Eq. 14, with its expectation over the actions taken exactly.
         return {"actor": -weighted_mean((weights * log_policy).sum(1), decided) + IMITATION * imitation}

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 from ..drlis.networks import Comparison, Embedding, Predictor, bump, crop, filter_labels, normal_equations, peaks
 from ..drlis.shapes import CROP
 from ..drlis.window import CELLS
+from .distil import distillation_loss
 from .pairs import VIEWS, Batch
 
 UNROLLED_SHIFTS = 2
@@ -124,12 +125,14 @@ def matching_loss(seen: Embedding, target: Tensor, batch: Batch) -> Tensor:
     return 0.25 * weighted_mean(losses.mean(1), batch.present)
 
 
-def pair_losses(net: Predictor, batch: Batch, bfloat16: bool) -> dict[str, Tensor]:
+def pair_losses(net: Predictor, batch: Batch, bfloat16: bool, teacher: Predictor | None = None) -> dict[str, Tensor]:
     device, count = batch.pixels.device, len(batch.pixels)
     with torch.autocast(device.type, torch.bfloat16, bfloat16):
         seen = net.embed(batch.pixels)
     target, weights = targets_for(seen, batch), filters_for(net, seen, batch)
     matching = {"match": matching_loss(seen, target[:, 1], batch)}
+    if teacher:
+        matching["distil"] = distillation_loss(seen, teacher, batch.pixels, bfloat16)
 
     # Each target is also sought in a window of another, where the right answer is "not here".
     views, strangers = torch.arange(count, device=device), torch.arange(0, count, VIEWS, device=device)

@@ -48,6 +48,8 @@ class Scene(NamedTuple):
     """The box that is asked for, as the offset and the scale of it in the object's own box."""
     backdrop: Sight | None
     cut_out: bool
+    dimmed: Matrix
+    """A faint target must not lose to the strong edges behind it."""
     rivals: list[tuple[Sight, Matrix]]
 
 
@@ -112,13 +114,14 @@ class Pairs(Dataset[Batch]):
                 rivals.append((target, augment.other_colours(rng)))
             else:
                 rivals.append((pick(self.by_label.get(target.label) or self.sprites, rng), np.eye(3)))
-        cut_out = still and rng.random() < (0.1 if target.outline is None else 0.6)
+        cut_out = still and rng.random() < (0.12 if target.outline is None else 0.7)
         backdrop = pick(pick(self.photos, rng), rng) if cut_out or (still and rng.random() < 0.6) else None
         turn = pick((0.05, 0.12, 0.2, 0.6) if still else (0.0, 0.03, 0.1, 0.4), rng)
         # People draw a face and not the head, or a torso and not the limbs: the box is not the object's outline.
         scale = np.exp(rng.normal(-0.15, 0.2) + rng.normal(0, 0.12, 2)).clip(0.45, 1.25) ** (rng.random() < 0.6)
         part = np.array([rng.uniform(-0.5, 0.5, 2) * (1 - scale), scale])
-        return Scene(linear, colours, turn, part, backdrop, cut_out, rivals)
+        dimmed = np.eye(3) * (rng.uniform(0.12, 0.5) if rng.random() < 0.25 else 1)
+        return Scene(linear, colours, turn, part, backdrop, cut_out, dimmed, rivals)
 
     def _view(self, sight: Sight, scene: Scene, may_hide: bool, rng: Generator) -> tuple[Pixels, Matrix, Matrix, bool]:
         wobble = np.eye(2) + rng.normal(0, 0.07 if scene.backdrop or sight.label else 0.03, (2, 2))
@@ -145,7 +148,7 @@ class Pairs(Dataset[Batch]):
             self._paste(canvas, rival, centre + offset, np.sqrt(extent.prod()), rng, colours)
         covered = float(scene.cut_out and may_hide and rng.random() < 0.25)  # gone, and only its rivals are left
         if scene.cut_out and not covered:
-            augment.paste(canvas, sight, matrix)
+            augment.paste(canvas, sight, matrix, scene.dimmed)
         if not covered and rng.random() < (0.4 if may_hide else 0.08):
             whole = may_hide and rng.random() < 0.35
             place = centre + size * (

@@ -53,9 +53,14 @@ def initialise(net: Predictor, start_from: str | None) -> None:
         net.load_state_dict({k: v for k, v in given.state_dict().items() if not k.startswith(misfits)}, strict=False)
 
 
+def _on_device(net: Predictor, device: str) -> Predictor:
+    net.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return net
+
+
 def pretrain(run: Run) -> None:
     torch.manual_seed(run.seed)
-    net = Predictor(run.model).to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net = _on_device(Predictor(run.model), run.device)
     net.trunk.eval()  # batches of a few targets are too small to renew ImageNet's statistics
     net.trunk.stem.requires_grad_(False)
     net.trunk.blocks[: net.trunk.tuned_from].requires_grad_(False)
@@ -70,7 +75,8 @@ def pretrain(run: Run) -> None:
         checkpoint.save(0)
         return
 
-    pairs = Pairs(split_clips(run.data, run.seed)[0], load_stills(run.data), run.seed)
+    teacher = _on_device(load_model(folder_of(run.teacher)).predictor, run.device) if run.teacher else None
+    pairs = Pairs(split_clips(run)[0], load_stills(run.data), run.seed)
     steps = range(done, run.pretrain_steps)
     batches = DataLoader(pairs, batch_size=None, sampler=steps, num_workers=run.workers)
     progress = Progress(run, "pretrain", done, run.pretrain_steps, "step")
@@ -79,7 +85,7 @@ def pretrain(run: Run) -> None:
         torch.manual_seed(run.seed * 2**32 + step)
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * rate_factor(step, run.pretrain_steps)
-        losses = pair_losses(net, Batch(*(tensor.to(run.device) for tensor in batch)), bfloat16)
+        losses = pair_losses(net, Batch(*(tensor.to(run.device) for tensor in batch)), bfloat16, teacher)
         optimiser.zero_grad()
         torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(net.parameters(), 10.0, error_if_nonfinite=True)

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def train(run: Run) -> None:
-    seen, held_back = split_clips(run.data, run.seed)
+    seen, held_back = split_clips(run)
     if not seen:
         raise InputError(
             f"no annotated clip under {', '.join(map(str, run.data))}: "
@@ -34,6 +34,6 @@ def train(run: Run) -> None:
     model = reinforce(run)
     if run.until == "actor-critic":
         return
-    recipe = {"seed": run.seed, "pretrain_steps": run.pretrain_steps, "episodes": run.episodes}
-    export(model, run.out / "weights", recipe | {"held_back": [clip.name for clip in held_back]})
+    recipe = {name: getattr(run, name) for name in ("seed", "pretrain_steps", "episodes", "leave_out")}
+    export(model, run.out / "weights", recipe | {"held_back": [clip.name for clip in held_back]}, seen)
     log.info("saved %s", run.out / "weights")

@@ -16,6 +16,7 @@ from ..drlis.engine import Array, Backend
 from ..drlis.onnx_backend import OnnxBackend
 from ..drlis.shapes import STATE
 from ..drlis.torch_backend import TorchBackend
+from ..sources.clips import Clip
 from .checkpoint import Checkpoint, part, read
 from .data import split_clips
 from .episodes import Experience, play
@@ -66,10 +67,10 @@ class LiveHeads:
 
     device = "cpu"
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, clips: Sequence[Clip]) -> None:
         self._live = TorchBackend(model, "cpu")
         with TemporaryDirectory() as folder:
-            export(model, Path(folder), {})
+            export(model, Path(folder), {}, clips)
             self._frozen = OnnxBackend(Path(folder), threads=1)
 
     def run(self, graph: str, *inputs: Array) -> Sequence[Array]:
@@ -93,8 +94,9 @@ def reinforce(run: Run) -> Model:
     if done >= rounds:
         return model
 
-    scenarios = Scenarios(*split_clips(run.data, run.seed))
-    backend: Backend = LiveHeads(model) if run.device == "cpu" else TorchBackend(model, run.device)
+    seen, held_back = split_clips(run)
+    scenarios = Scenarios(seen, held_back)
+    backend: Backend = LiveHeads(model, seen) if run.device == "cpu" else TorchBackend(model, run.device)
     progress = Progress(run, "actor-critic", done * EPISODES_PER_CLIP, rounds * EPISODES_PER_CLIP, "episode")
     for index in range(done, rounds):
         torch.manual_seed(run.seed * 2**32 + index)

@@ -30,6 +30,8 @@ class Run:
     pretrain_steps: int = 32_000
     episodes: int = 3_000
     start_from: str | None = None
+    teacher: str | None = None
+    leave_out: Sequence[str] = ()
     until: str = STAGES[-1]
 
 

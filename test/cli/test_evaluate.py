@@ -79,6 +79,21 @@ def test_every_protocol_and_output(evaluate, benchmark, tmp_path, capsys):
     assert not re.search(r"https?:|<script", report)
 
 
+def test_a_third_of_the_frames_and_a_longer_absence(evaluate, benchmark, tmp_path):
+    evaluate(benchmark, "--every", 3)
+    assert [int(row["frame"]) for row in rows(tmp_path / "out/sequences/pillar.csv")] == list(range(0, 67, 3))
+    short, long = (evaluate(benchmark, "--absence", frames)["drlis"] for frames in (10, 50))
+    assert long["cutaway_seconds_absent"] == pytest.approx(5 * short["cutaway_seconds_absent"])
+
+
+def test_a_scene_with_several_targets_gives_identity_figures(evaluate, write_clip, tmp_path):
+    clip = write_clip(tmp_path / "crowd", range(12), truth="groundtruth.1.txt")
+    (clip / "groundtruth.2.txt").write_text("500,30,60,60\n" * 12)
+    ours = evaluate(clip)["drlis"]
+    assert [one["identity_switches"] for one in ours["sequences"].values()] == [0, 0]
+    assert ours["calibration_error"] < 0.3
+
+
 def test_parallel_and_serial_runs_agree(evaluate, benchmark):
     assert evaluate(benchmark, jobs=2)["drlis"]["sequences"] == evaluate(benchmark)["drlis"]["sequences"]
 

@@ -1,4 +1,3 @@
-import itertools
 import random
 from statistics import fmean
 
@@ -6,10 +5,9 @@ import cv2
 import numpy as np
 import pytest
 
-from drlis_tracker_ros import Action, Box, InputError
+from drlis_tracker_ros import Action, Box, InputError, create_tracker
 from drlis_tracker_ros.drlis.loop import MAX_ACTIONS
-from drlis_tracker_ros.drlis.search import sweep
-from drlis_tracker_ros.drlis.window import window_around
+from drlis_tracker_ros.drlis.policies import cues_of
 from drlis_tracker_ros.sources.scene import FRAMES
 
 
@@ -18,8 +16,8 @@ def follow(tracker, scene, indices, convert=np.asarray):
     return {index: tracker.update(convert(scene.image(index))) for index in indices[1:]}
 
 
-def test_it_follows_loses_and_finds_the_target_with_all_four_actions(tracker, scene):
-    estimates = follow(tracker, scene, range(FRAMES))
+def test_it_follows_loses_and_finds_the_target_with_all_four_actions(each_model, scene):
+    estimates = follow(each_model, scene, range(FRAMES))
     in_view = {i: e for i, e in estimates.items() if scene.visible_share(i) > 0.99}
     hidden = [e for i, e in estimates.items() if not scene.visible_share(i)]
     assert fmean(e.box.iou(scene.box(i)) for i, e in in_view.items()) > 0.7
@@ -31,8 +29,8 @@ def test_it_follows_loses_and_finds_the_target_with_all_four_actions(tracker, sc
     assert {action for e in estimates.values() for action in e.actions} == set(Action)
 
 
-def test_grey_images_are_tracked(tracker, scene):
-    estimates = follow(tracker, scene, range(40), lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
+def test_grey_images_are_tracked(each_model, scene):
+    estimates = follow(each_model, scene, range(40), lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
     assert estimates[39].box.iou(scene.box(39)) > 0.7
 
 
@@ -90,15 +88,42 @@ def test_update_needs_a_target(tracker, scene):
         tracker.update(scene.image(0))
 
 
-def test_a_sweep_starts_nearby_and_covers_the_frame():
-    rng = random.Random(5)
-    for _ in range(30):
-        last = Box(rng.uniform(0, 600), rng.uniform(0, 440), rng.uniform(15, 150), rng.uniform(15, 150))
-        places = sweep(last, 640, 480, rng)
-        first = next(places)
-        same_scale = itertools.takewhile(lambda place, width=first.width: place.width == width, places)
-        windows = [window_around(place) for place in (first, *same_scale)]
-        assert windows[0].intersection(last).size > 0
-        for _ in range(30):
-            point = Box(rng.uniform(5, 634), rng.uniform(5, 474), 1, 1)
-            assert any(window.intersection(point).size for window in windows)
+def test_a_far_target_is_found_within_three_frames(each_model, scene):
+    follow(each_model, scene, range(20))
+    assert [each_model.update(np.full((480, 640, 3), 90, np.uint8)) for _ in range(9)][-1].lost
+    found = [each_model.update(scene.image(index)) for index in range(290, 293)][-1]
+    assert not found.lost
+    assert found.box.iou(scene.box(292)) > 0.5
+
+
+def test_no_frame_takes_more_than_three_passes_of_the_trunk(tracker, scene, monkeypatch):
+    follow(tracker, scene, range(2))
+    graphs, run, passes = [], tracker.engine.backend.run, set()
+    monkeypatch.setattr(tracker.engine.backend, "run", lambda name, *inputs: graphs.append(name) or run(name, *inputs))
+    for index in range(2, FRAMES, 3):
+        graphs.clear()
+        tracker.update(scene.image(index))
+        passes.add(graphs.count("look"))
+    assert passes == {1, 3}
+
+
+def test_it_stays_on_its_target_while_a_double_in_other_colours_crosses(each_model, scene):
+    x, y, width, height = map(round, box := scene.box(0))
+    double = scene.image(0)[y : y + height, x : x + width, [1, 2, 0]]
+    each_model.init(scene.image(0), box)
+    for left in range(x + 2 * width, max(x - width, 0), -4):
+        image = scene.image(0).copy()
+        image[y : y + height, left : left + width] = double
+        estimate = each_model.update(image)
+    assert not estimate.lost
+    assert estimate.box.iou(box) > 0.6
+
+
+def test_online_tuning_changes_the_shifts_of_one_target_only(scene):
+    tuned, plain = (create_tracker(name, device="cpu") for name in ("online-psi", "drlis"))
+    for each in (tuned, plain):
+        each.policy = lambda verdict, allowed: Action.UPDATE if cues_of(verdict).shifts else Action.CONTINUE
+    first, again, untuned = (follow(each, scene, range(20)) for each in (tuned, tuned, plain))
+    assert first == again
+    assert first[1].box == pytest.approx(untuned[1].box, abs=1e-3)
+    assert 0.8 < first[19].box.iou(untuned[19].box) < 0.9999

@@ -3,7 +3,7 @@ import pytest
 
 from drlis_tracker_ros import Box, Estimate
 from drlis_tracker_ros.evaluation import protocols
-from drlis_tracker_ros.evaluation.cutaway import CutAway
+from drlis_tracker_ros.evaluation.cutaway import cut_away
 from drlis_tracker_ros.evaluation.variants import Variant
 from drlis_tracker_ros.frame import Frame
 from drlis_tracker_ros.sources.footage import Shot
@@ -69,7 +69,14 @@ def test_the_reset_protocol_counts_failures_and_skips_the_burn_in(still):
 
 
 def test_a_tracker_that_never_gives_up_fails_the_cut_away_test(still):
-    test = CutAway(list(moments(55)), moments(99))
-    assert test.run(still) == (1.0, False)
+    assert cut_away(list(moments(55)), moments(30), {"a": still}) == {"a": (1.0, False, 0, pytest.approx(0.3))}
     assert still.now == pytest.approx(0.025 * (39 + 30 + 15))
-    assert not CutAway(list(moments(54)), moments(99)).applies
+    assert not cut_away(list(moments(54)), moments(30), {"a": still})
+    assert not cut_away(list(moments(55)), moments(3), {"a": still})
+
+
+def test_each_false_find_in_the_foreign_frames_counts_once(still):
+    claims = iter([True] * 39 + [True, False, False, True, True, False, True, False, False, False] + [False] * 15)
+    still.update = lambda image: Estimate(still.estimate.box, not next(claims), 1.0, "still")
+    score = cut_away(list(moments(55)), moments(10), {"a": still})["a"]
+    assert (score.claimed, score.false_reacquisitions) == (pytest.approx(3 / 7), 2)

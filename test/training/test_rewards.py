@@ -24,10 +24,14 @@ def test_eq_7(dx, expected):
     assert reward(row(0.3), Action.CONTINUE, dx) == pytest.approx(expected - rewards.SHIFT_COST)
 
 
-@pytest.mark.parametrize(("offset", "stop", "restart"), [(0.1, 10, -1), (0.3, 0, 0), (0.9, -5, 1)])
+@pytest.mark.parametrize(("offset", "stop", "restart"), [(0.1, 10, -1), (0.3, 0, 0), (1.1, -5, 1)])
 def test_eq_9_and_10(offset, stop, restart):
     assert reward(row(offset), Action.IGNORE) == stop
     assert reward(row(offset), Action.RESTART) == restart - rewards.RESTART_COST
+
+
+def test_a_loose_box_is_worth_more_than_a_wrong_one():
+    assert reward(row(1.1), Action.IGNORE) < reward(row(0.6), Action.IGNORE) < reward(row(0.3), Action.IGNORE)
 
 
 def test_lost_pays_only_when_the_box_is_off_the_target():

@@ -6,6 +6,9 @@ import pytest
 
 from drlis_tracker_ros import create_tracker
 from drlis_tracker_ros.cli import main
+from drlis_tracker_ros.drlis.policies import by_thresholds
+from drlis_tracker_ros.drlis.weights import SHIPPED
+from drlis_tracker_ros.training.run import Run
 
 torch = pytest.importorskip("torch")
 pretrain = pytest.importorskip("drlis_tracker_ros.training.pretrain")
@@ -52,7 +55,7 @@ def test_a_resumed_run_gives_the_same_weights_and_they_track(data, tmp_path, mon
     whole, broken = (pretrain.load_model(tmp_path / name / "weights").state_dict() for name in ("whole", "broken"))
     assert [name for name in whole if not torch.equal(whole[name], broken[name])] == []
 
-    shipped = pretrain.load_model(pretrain.SHIPPED / "drlis").state_dict()
+    shipped = pretrain.load_model(SHIPPED / "drlis").state_dict()
     assert not torch.equal(whole["predictor.fc4.weight"], shipped["predictor.fc4.weight"])
     tracker = create_tracker(device="cpu", weights=tmp_path / "whole/weights")
     tracker.init(scene.image(0), scene.box(0))
@@ -60,13 +63,40 @@ def test_a_resumed_run_gives_the_same_weights_and_they_track(data, tmp_path, mon
     assert train(data, tmp_path / "whole", "--seed", "5") == 1
 
 
+def test_the_large_model_trains_exports_in_int8_and_teaches(data, tmp_path, scene):
+    large = ["--model", "drlis-large", "--start-from", "drlis-large", "--episodes", "5", "--pretrain-steps", "1"]
+    assert train(data, tmp_path / "large", *large) == 0
+    weights = tmp_path / "large/weights"
+    assert b"QLinearConv" in (weights / "look.onnx").read_bytes()
+    tracker = create_tracker(device="cpu", weights=weights)
+    tracker.policy = by_thresholds  # five episodes make no actor
+    tracker.init(scene.image(0), scene.box(0))
+    assert [tracker.update(scene.image(index)) for index in range(1, 20)][-1].box.iou(scene.box(19)) > 0.6
+
+    assert train(data, tmp_path / "small", "--teacher", str(weights), "--until", "pretrain") == 0
+    assert json.loads((tmp_path / "small/log.jsonl").read_text())["distil"] > 0
+
+
+def test_a_run_is_not_resumed_as_another_model(data, tmp_path, capsys):
+    assert train(data, tmp_path, "--pretrain-steps", "0", "--until", "pretrain") == 0
+    assert train(data, tmp_path, "--model", "drlis-large") == 1
+    assert "another --model" in capsys.readouterr().err
+
+
+def test_a_clip_that_is_left_out_reaches_no_stage(data, tmp_path, capsys):
+    seen, held_back = pretrain.split_clips(Run([data], tmp_path, leave_out=["hall"]))
+    assert sorted(clip.name for clip in seen + held_back) == ["exit", "pillar"]
+    assert train(data, tmp_path, "--leave-out", "hal") == 1
+    assert "cannot leave out hal" in capsys.readouterr().err
+
+
 def test_a_folder_without_clips_is_refused(tmp_path, capsys):
     assert train(tmp_path, tmp_path / "run") == 1
     assert "no annotated clip" in capsys.readouterr().err
 
 
-def test_clips_that_share_a_target_stay_on_one_side_and_validation_is_not_read(shared_data):
-    seen, held_back = pretrain.split_clips([shared_data], 1)
+def test_clips_that_share_a_target_stay_on_one_side_and_validation_is_not_read(shared_data, tmp_path):
+    seen, held_back = pretrain.split_clips(Run([shared_data], tmp_path))
     assert len(seen) + len(held_back) == 117
     assert all(clip.footage.parent.name == "train" for clip in seen + held_back)
     held = {clip.name for clip in held_back}

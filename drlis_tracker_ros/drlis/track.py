@@ -1,0 +1,107 @@
+"""What the loop carries from frame to frame beside the engine's appearance model, and the cues that it gives."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+from ..geometry import Box
+from .engine import Peak, View
+from .looks import Looks, Sighting
+from .search import Search
+from .shapes import Cues
+
+RESIZE_RATE = 0.15
+"""How much of a frame's change in size goes into the next frame's window, where its errors feed back."""
+SHOWN_RESIZE_RATE = 0.5
+"""And how much goes into the box that is reported."""
+LOOKS_RATE = 0.1
+USUAL_RATE = 0.05
+RIVAL_SCORE = 0.15
+
+
+@dataclass
+class Track:
+    box: Box
+    shown: Box
+    frame_size: tuple[int, int]
+    first_looks: Looks
+    looks: Looks
+    last: Sighting
+    scene: Looks
+    """The surroundings at the last update."""
+    rivals: list[Peak] = field(default_factory=list)
+    last_score: float = 0.7
+    usual_score: float = 0.7
+    usual_rival: float = 0.1
+    usual_match: float = 0.7
+    usual_distance: float = 0.1
+    held_for: int = 30
+    lost_for: int = 0
+    stale_for: int = 0
+    search: Search | None = None
+
+    def cues(self, view: View, peak: Peak, seen: Sighting, restarted: bool) -> Cues:
+        away, (looks, scene) = distance(self.box, peak.box), seen
+        return Cues(
+            score=peak.score,
+            response=peak.response,
+            rival=view.peaks[1 if peak is view.peaks[0] else 0].score,
+            was_rival=max((r.score * away / (away + distance(r.box, peak.box) + 1e-6) for r in self.rivals), default=0),
+            distance=math.log1p(away),
+            resize=resize(self.box, peak.box),
+            recolour=looks.recolour(self.looks),
+            first_recolour=looks.recolour(self.first_looks),
+            match=looks.match(self.looks),
+            first_match=looks.match(self.first_looks),
+            last_match=looks.match(self.last.target),
+            scene_recolour=scene.recolour(self.scene),
+            scene_match=scene.match(self.scene),
+            last_scene_match=scene.match(self.last.surroundings),
+            last_score=self.last_score,
+            usual_score=self.usual_score,
+            usual_rival=self.usual_rival,
+            usual_match=self.usual_match,
+            usual_distance=self.usual_distance,
+            shifts=0.0,
+            restarted=restarted,
+            lost=self.lost_for > 0,
+            lost_for=math.log1p(min(self.lost_for, 30)) / 3,
+            held_for=math.log1p(min(self.held_for, 30)) / 3,
+            stale_for=min(self.stale_for, 8) / 4,
+        )
+
+    def move(self, view: View, box: Box, seen: Sighting, cues: Cues, update: bool) -> None:
+        """The frame has ended on `box`."""
+        dx, dy, dw, dh = self.box.shift_to(box)
+        self.shown, self.box = (
+            self.box.shifted((dx, dy, rate * dw, rate * dh)).confined(*self.frame_size)
+            for rate in (SHOWN_RESIZE_RATE, RESIZE_RATE)
+        )
+        self.rivals = [peak for peak in view.peaks if peak.score > RIVAL_SCORE and peak.box.iou(box) < 0.3]
+        self.last, self.last_score = seen, cues.score
+        self.usual_score += USUAL_RATE * (cues.score - self.usual_score)
+        self.usual_rival += USUAL_RATE * (cues.rival - self.usual_rival)
+        self.usual_match += 2 * USUAL_RATE * (cues.match - self.usual_match)
+        self.usual_distance += 2 * USUAL_RATE * (min(cues.distance, 0.7) - self.usual_distance)
+        self.held_for = 0 if self.lost_for else self.held_for + 1
+        self.lost_for, self.search = 0, None
+        self.stale_for = 0 if update else self.stale_for + 1
+        if update:
+            self.looks, self.scene = self.looks.towards(seen.target, LOOKS_RATE), seen.surroundings
+
+    def rescale(self, width: int, height: int) -> None:
+        """The camera changed its resolution."""
+        across, down = width / self.frame_size[0], height / self.frame_size[1]
+        x, y, box_width, box_height = self.box
+        self.box = self.shown = Box(x * across, y * down, box_width * across, box_height * down).confined(width, height)
+        self.frame_size, self.rivals, self.search = (width, height), [], None
+
+
+def distance(last: Box, box: Box) -> float:
+    """In target sizes."""
+    return math.dist(last.centre, box.centre) / last.size
+
+
+def resize(last: Box, box: Box) -> float:
+    return abs(math.log(box.width / last.width)) + abs(math.log(box.height / last.height))

@@ -1,0 +1,67 @@
+import itertools
+import math
+import random
+
+import cv2
+import numpy as np
+
+from drlis_tracker_ros import Box
+from drlis_tracker_ros.drlis.looks import sighting_of, surroundings_of
+from drlis_tracker_ros.drlis.search import Memory, Search, hint, sweep
+from drlis_tracker_ros.drlis.window import window_around
+from drlis_tracker_ros.frame import Frame
+
+
+def memory_of(frame, box):
+    return Memory(sighting_of(frame, box).target, box)
+
+
+def test_a_sweep_starts_nearby_and_covers_the_frame():
+    rng = random.Random(5)
+    for _ in range(30):
+        last = Box(rng.uniform(0, 600), rng.uniform(0, 440), rng.uniform(15, 150), rng.uniform(15, 150))
+        places = sweep(last, 640, 480, rng)
+        first = next(places)
+        same_scale = itertools.takewhile(lambda place, width=first.width: place.width == width, places)
+        windows = [window_around(place) for place in (first, *same_scale)]
+        assert windows[0].intersection(last).size > 0
+        for _ in range(30):
+            point = Box(rng.uniform(5, 634), rng.uniform(5, 474), 1, 1)
+            assert any(window.intersection(point).size for window in windows)
+
+
+def test_the_hint_finds_a_moved_pattern_of_any_shape():
+    rng = np.random.default_rng(2)
+    for _ in range(30):
+        width, height = rng.integers(35, 150, 2).tolist()
+        patch = cv2.resize(rng.integers(256, size=(4, 4, 3), dtype=np.uint8), (width, height))
+        frames, boxes = [], []
+        for _ in range(2):
+            image = cv2.resize(rng.integers(90, 160, size=(6, 8, 3), dtype=np.uint8), (640, 480))
+            x, y = rng.integers((640 - width, 480 - height)).tolist()
+            image[y : y + height, x : x + width] = patch
+            frames.append(Frame(image))
+            boxes.append(Box(x, y, width, height))
+        assert Box.around(*hint(frames[1], memory_of(frames[0], boxes[0])), width, height).iou(boxes[1]) > 0.6
+
+
+def test_the_surroundings_undo_a_turn_of_the_camera_though_the_target_has_changed():
+    rng = np.random.default_rng(3)
+    for _ in range(30):
+        world = cv2.resize(rng.integers(256, size=(12, 30, 3), dtype=np.uint8), (1200, 480))
+        turn, size = int(rng.integers(100, 300)), int(rng.integers(20, 120))
+        box = Box(int(rng.integers(turn, 640 - size)), int(rng.integers(480 - size)), size, size)
+        memory = Memory(sighting_of(Frame(world[:, :640].copy()), box).surroundings, surroundings_of(box))
+        world[box.y : box.y + size, box.x : box.x + size] = 128
+        centre = hint(Frame(world[:, turn : turn + 640].copy()), memory)
+        assert math.dist(centre, box._replace(x=box.x - turn).centre) < size / 2
+
+
+def test_neither_hints_nor_leads_can_stall_the_sweep(scene):
+    frame, last = Frame(scene.image(0)), Box(500, 380, 30, 30)
+    seen = sighting_of(frame, scene.box(0))
+    search, places = Search(last, frame, seen.surroundings, [seen.target]), set()
+    for _ in range(40):
+        places.update(search.places(frame))
+        search.follow(Box(100, 100, 30, 30))
+    assert len(places) > 20
