@@ -20,10 +20,11 @@ if(DRLIS_WHEEL)
   endforeach()
 endif()
 
-rosidl_generate_interfaces(${PROJECT_NAME} msg/Box.msg msg/TrackingStatus.msg DEPENDENCIES std_msgs)
+rosidl_generate_interfaces(${PROJECT_NAME} msg/Box.msg msg/Load.msg msg/Selection.msg msg/TrackingStatus.msg
+  DEPENDENCIES std_msgs)
 
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
-install(PROGRAMS scripts/tracker_node DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS scripts/selector_node scripts/tracker_node DESTINATION lib/${PROJECT_NAME})
 
 if(NOT DRLIS_WHEEL)
   # rosidl has installed a Python package of this name, so ament_python_install_package would clash with it.

@@ -83,7 +83,7 @@ setup(
     license_files=["LICENSE", f"{NAME}/weights/NOTICE"],
     python_requires=">=3.10",
     packages=find_packages(include=[f"{NAME}*"]),
-    package_data={NAME: ["py.typed", "evaluation/*.jinja", "weights/NOTICE", "weights/*/*"]},
+    package_data={NAME: ["py.typed", "evaluation/*.jinja", "weights/NOTICE", "weights/*.json", "weights/*/*"]},
     include_package_data=False,
     install_requires=[
         "jinja2>=3.0",

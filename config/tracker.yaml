@@ -1,10 +1,9 @@
-# The tracker node's parameters, at their defaults. Copy this file, edit it, and pass it as
+# The nodes' parameters, at their defaults. Copy this file, edit it, and pass it as
 #   ros2 launch drlis_tracker_ros track.launch.py params_file:=my_tracker.yaml
-# They are read when the node is configured.
-/**/tracker:
+/**/tracker:  # read when the node is configured
   ros__parameters:
-    # Which tracker runs: drlis, or drlis-large, which is more accurate and takes about twice the CPU time.
-    tracker: drlis
+    # selector follows the selector node. Any other name pins that tracker: drlis, drlis-large, lk, flow, ivt or haar.
+    tracker: selector
     # Where the networks run: cpu, cuda, or auto, which takes the GPU when it is usable.
     device: auto
     # CPU threads for the networks, 1 to 64. More threads spend more CPU time a frame.
@@ -18,3 +17,10 @@
     history_mb: 48
     # false leaves the node unconfigured, for a lifecycle manager.
     autostart: true
+
+/**/selector:
+  ros__parameters:
+    # The share of one core that the trackers may spend, 0.001 to 64. It can change while running.
+    cpu_budget: 0.25
+    # A file made by `drlis train --model selector`. Empty means the policy in the package.
+    policy: ""

@@ -69,6 +69,11 @@ class Box(NamedTuple):
             x + dx * self.width, y + dy * self.height, self.width * math.exp(dw), self.height * math.exp(dh)
         )
 
+    def rescaled(self, old: tuple[int, int], new: tuple[int, int]) -> Box:
+        """The same box in an image of another resolution."""
+        across, down = new[0] / old[0], new[1] / old[1]
+        return Box(self.x * across, self.y * down, self.width * across, self.height * down).confined(*new)
+
     def confined(self, width: int, height: int) -> Box:
         """The nearest box that has its centre in the image and a size that can be tracked."""
         x, y = self.centre

@@ -10,7 +10,7 @@ from typing import Any
 
 import cv2
 
-from .errors import InputError
+from .errors import NO_TARGET, InputError
 from .frame import Frame, Pixels, as_frame
 from .geometry import Box, checked_box
 from .tracker import Estimate
@@ -42,7 +42,7 @@ class Peer:
 
     def update(self, image: Pixels | Frame) -> Estimate:
         if self._box is None:
-            raise InputError("there is no target yet: call init(image, box) before update(image)")
+            raise InputError(NO_TARGET)
         try:
             found, box = self._tracker.update(as_frame(image).bgr())
         except cv2.error:  # they fail so when the box has left the image

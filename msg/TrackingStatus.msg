@@ -16,10 +16,10 @@ std_msgs/Header header
 
 uint8 state
 
-# Every decision of the actor on this frame, in order.
+# Every decision of the actor on this frame, in order. Empty where DRL-IS did not look.
 uint8[] actions
 
-# RESTART if the frame had one, else the last decision.
+# RESTART if the frame had one, else the last decision; CONTINUE where there was none.
 uint8 action
 
 # The chance, 0 to 1, that the box overlaps the target with an IoU above 0.5. While lost, that of the best candidate.

@@ -5,7 +5,7 @@ import cv2
 import pytest
 
 from drlis_tracker_ros import create_tracker
-from drlis_tracker_ros.registry import TRACKERS
+from drlis_tracker_ros.registry import MODELS
 from drlis_tracker_ros.ros.isolation import private_graph
 from drlis_tracker_ros.sources.scene import Scene
 
@@ -39,7 +39,7 @@ def tracker():
     return create_tracker("drlis", device="cpu")
 
 
-@pytest.fixture(params=TRACKERS)
+@pytest.fixture(params=MODELS)
 def each_model(request):
     return create_tracker(request.param, device="cpu")
 

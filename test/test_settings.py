@@ -4,12 +4,15 @@ import pytest
 import yaml
 
 from drlis_tracker_ros import InputError
-from drlis_tracker_ros.settings import Settings
+from drlis_tracker_ros.settings import SelectorSettings, Settings
 
 
 def test_the_parameter_file_shows_every_default(root):
-    shown = yaml.safe_load((root / "config/tracker.yaml").read_text())["/**/tracker"]["ros__parameters"]
-    assert shown == asdict(Settings())
+    shown = {
+        node: part["ros__parameters"]
+        for node, part in yaml.safe_load((root / "config/tracker.yaml").read_text()).items()
+    }
+    assert shown == {"/**/tracker": asdict(Settings()), "/**/selector": asdict(SelectorSettings())}
 
 
 @pytest.mark.parametrize(

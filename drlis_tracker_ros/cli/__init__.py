@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
-from . import annotate, demo, evaluate, node, track, train
+from . import annotate, costs, demo, evaluate, node, track, train
 
 MISSING = {
     "rclpy": "it needs ROS 2: source your installation, or install this package with the extra [ros]",
@@ -21,10 +21,10 @@ MISSING = {
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="drlis", description="Single-target tracking for ROS 2.")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for command in (demo, track, evaluate, annotate, train, node):
+    for command in (demo, track, evaluate, annotate, train, costs, node):
         command.add_to(commands)
     options, rest = parser.parse_known_args(arguments)
-    if rest and options.command != "node":
+    if rest and options.command not in node.COMMANDS:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     options.ros_arguments = rest
 

@@ -45,6 +45,12 @@ def positive(text: str) -> float:
     return float(text)
 
 
+def share(text: str) -> float:
+    if not 0 <= float(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 0 and under 1")
+    return float(text)
+
+
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default=Settings.device, help="default: %(default)s")
 
@@ -64,7 +70,8 @@ def add_variants(parser: argparse.ArgumentParser, default: list[str]) -> None:
         default=default,
         metavar="NAME",
         help=f"{', '.join(NAMES)}, recorded, or the node's parameter file; in full, "
-        f"[LABEL=]NAME[,weights=DIR][,threads=N][,device=D][,budget_ms=MS] (default: {' '.join(default)})",
+        f"[LABEL=]NAME[,weights=DIR][,threads=N][,device=D][,budget_ms=MS][,policy=FILE][,costs=FILE] "
+        f"(default: {' '.join(default)})",
     )
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files import replacing
-from ..registry import NAMES, create_tracker
+from ..registry import MODELS, NAMES, create_tracker
 from ..settings import Settings
-from .options import Commands, add_clip_options, add_device, at_least, one_clip
+from .options import Commands, add_clip_options, add_device, at_least, one_clip, positive
 
 
 def add_to(commands: Commands) -> None:
@@ -22,10 +22,14 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--video", type=Path, metavar="FILE.mp4", help="also save an annotated video")
     parser.add_argument("--bag", type=Path, metavar="DIR", help="also save a bag of boxes, status and annotated images")
     parser.add_argument("--jpeg", action="store_true", help="compress that bag's images")
-    parser.add_argument("--tracker", choices=NAMES, default=Settings.tracker, help="default: %(default)s")
+    parser.add_argument("--tracker", choices=NAMES, default=MODELS[0], help="default: %(default)s")
     parser.add_argument("--weights", type=Path, help="a folder made by `drlis train`")
     parser.add_argument("--threads", type=at_least(1), default=Settings.threads, help="default: %(default)s")
     add_device(parser)
+    selector = parser.add_argument_group("the selector")
+    selector.add_argument("--budget-ms", type=positive, metavar="MS", help="mean CPU time a frame")
+    selector.add_argument("--policy", type=Path, metavar="FILE", help="made by `drlis train --model selector`")
+    selector.add_argument("--costs", type=Path, metavar="FILE", help="made by `drlis costs`, in place of the clock")
     parser.set_defaults(run=run)
 
 
@@ -44,7 +48,8 @@ def run(options: argparse.Namespace) -> None:
     inputs = {path.resolve() for path in (options.source, options.truth, playback.footage.path) if path}
     if len(set(outputs) - inputs) < len(outputs):
         raise InputError("the source, --truth, --out, --video and --bag must all be different files")
-    tracker = create_tracker(options.tracker, options.device, options.threads, options.weights)
+    selection = options.budget_ms, options.policy, options.costs
+    tracker = create_tracker(options.tracker, options.device, options.threads, options.weights, *selection)
     frames = lost = 0
     with ExitStack() as stack:
         draft = stack.enter_context(replacing(options.out))

@@ -122,6 +122,12 @@ class Engine:
         """Eq. 4, and the refit of the online filter."""
         self._blend(view, box, (1 - RHO, RHO * ANCHOR, RHO * (1 - ANCHOR)))
 
+    def catch_up(self, frame: Frame, box: Box) -> None:
+        """Learns as much from one box as from the many frames that another engine has had."""
+        view = self.look(frame, window_around(box), box)
+        self._blend(view, box, (0.3, 0.7 * ANCHOR, 0.7 * (1 - ANCHOR)))
+        self._blend(view, box, (1.0, 0.0, 0.0))
+
     def _blend(self, view: View, box: Box, rates: tuple[float, float, float]) -> None:
         cells, shares = np.array([to_cells(box, view.window)], np.float32), np.array(rates, np.float32)
         self.appearance = Appearance(

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..errors import NO_TARGET, InputError
 from ..frame import Frame, Pixels, as_frame
-from ..geometry import checked_box
+from ..geometry import Box, checked_box
 from ..tracker import Action, Estimate
 from .engine import Engine, Peak, Verdict, View
 from .looks import Sighting, sighting_of
@@ -55,7 +55,7 @@ class DrlisTracker:
     def update(self, image: Pixels | Frame) -> Estimate:
         frame, track = as_frame(image), self.track
         if track is None:
-            raise InputError("there is no target yet: call init(image, box) before update(image)")
+            raise InputError(NO_TARGET)
         if (frame.width, frame.height) != track.frame_size:
             track.rescale(frame.width, frame.height)
 
@@ -83,6 +83,11 @@ class DrlisTracker:
         else:
             self._stop(track, candidate, update=action is Action.UPDATE)
         return Estimate(track.shown, lost, candidate.verdict.confidence, self.name, tuple(actions))
+
+    def carry(self, box: Box) -> None:
+        """In place of `update`, where another tracker has followed the target to `box`."""
+        assert self.track
+        self.track.carry(box)
 
     def _first_shift(self, track: Track, view: View) -> Candidate:
         """To the strongest peak, weighted by its distance. The critic settles a close contest."""

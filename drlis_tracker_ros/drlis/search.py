@@ -22,6 +22,7 @@ STRIDE = 0.8
 THUMBNAIL = 160
 ALIKE = 0.5
 """The least correlation for a hint."""
+BETTER = 0.1
 SPAN = 32
 """Sizes of the sought region that a thumbnail may cover, so that the region is five pixels in it."""
 
@@ -31,8 +32,13 @@ class Memory(NamedTuple):
     region: Box  # where they were last seen
 
 
-def hint(frame: Frame, memory: Memory) -> tuple[float, float] | None:
-    """The centre of the region whose pattern is most like the remembered one, if any is like it."""
+class Hint(NamedTuple):
+    centre: tuple[float, float]
+    likeness: float
+
+
+def hint(frame: Frame, memory: Memory) -> Hint:
+    """Where the frame's pattern is most like the remembered one."""
     (x, y), (_, _, wide, high) = memory.region.centre, memory.region
     reach = Box.around(x, y, SPAN * wide, SPAN * high)
     area = reach.intersection(Box(-wide / 2, -high / 2, frame.width + wide, frame.height + high))
@@ -43,7 +49,7 @@ def hint(frame: Frame, memory: Memory) -> tuple[float, float] | None:
         for pixels, box in ((grey.astype("float32"), area), (memory.looks.pattern.sum(2), memory.region))
     )
     _, likeness, _, (column, row) = cv2.minMaxLoc(cv2.matchTemplate(thumbnail, wanted, cv2.TM_CCOEFF_NORMED))
-    return (area.x + column / across + wide / 2, area.y + row / down + high / 2) if likeness > ALIKE else None
+    return Hint((area.x + column / across + wide / 2, area.y + row / down + high / 2), likeness)
 
 
 def sweep(last: Box, width: int, height: int, rng: random.Random) -> Iterator[Box]:
@@ -74,22 +80,26 @@ class Search:
         self._scene = Memory(scene, surroundings_of(last))
         self._looks = itertools.cycle(Memory(one, last) for one in looks)
         self._lead: Box | None = None
-        self._led, self._swept = False, True
+        self._led, self._swept, self._likeness = False, True, 0.0
 
     def follow(self, lead: Box) -> None:
         """Asks to see a candidate again, in the middle of its own window. Leads take turns with the looks."""
         self._lead = None if self._led else lead
 
     def places(self, frame: Frame) -> list[Box]:
-        wanted = self._hinted(frame, self._scene)
+        scene = hint(frame, self._scene)
+        wanted, self._likeness = self._place(scene), scene.likeness
         if self._swept or not wanted:
-            wanted += [self._lead] if self._lead else self._hinted(frame, next(self._looks))
+            wanted += [self._lead] if self._lead else self._place(hint(frame, next(self._looks)))
             self._lead, self._led = None, self._lead is not None
         self._swept = len(wanted) < 2
         return list(itertools.islice(itertools.chain(wanted, self._sweep), 2))
 
-    def _hinted(self, frame: Frame, memory: Memory) -> list[Box]:
+    def looks_better(self, frame: Frame) -> bool:
+        """Whether the frame is clearly more like the remembered scene than the last that was searched."""
+        return hint(frame, self._scene).likeness > max(self._likeness + BETTER, ALIKE)
+
+    def _place(self, found: Hint) -> list[Box]:
         """Nothing where the last box was, since each frame looks there anyway."""
-        centre = hint(frame, memory)
-        box = Box.around(*centre, *self._last[2:]) if centre else self._last
-        return [box] if box.iou(self._last) < 0.2 else []
+        box = Box.around(*found.centre, *self._last[2:])
+        return [box] if found.likeness > ALIKE and box.iou(self._last) < 0.2 else []

@@ -39,6 +39,7 @@ class Track:
     held_for: int = 30
     lost_for: int = 0
     stale_for: int = 0
+    carried_for: int = 0
     search: Search | None = None
 
     def cues(self, view: View, peak: Peak, seen: Sighting, restarted: bool) -> Cues:
@@ -74,10 +75,8 @@ class Track:
     def move(self, view: View, box: Box, seen: Sighting, cues: Cues, update: bool) -> None:
         """The frame has ended on `box`."""
         dx, dy, dw, dh = self.box.shift_to(box)
-        self.shown, self.box = (
-            self.box.shifted((dx, dy, rate * dw, rate * dh)).confined(*self.frame_size)
-            for rate in (SHOWN_RESIZE_RATE, RESIZE_RATE)
-        )
+        rates = (1 - (1 - rate) ** math.sqrt(1 + self.carried_for) for rate in (SHOWN_RESIZE_RATE, RESIZE_RATE))
+        self.shown, self.box = (self.box.shifted((dx, dy, r * dw, r * dh)).confined(*self.frame_size) for r in rates)
         self.rivals = [peak for peak in view.peaks if peak.score > RIVAL_SCORE and peak.box.iou(box) < 0.3]
         self.last, self.last_score = seen, cues.score
         self.usual_score += USUAL_RATE * (cues.score - self.usual_score)
@@ -85,16 +84,19 @@ class Track:
         self.usual_match += 2 * USUAL_RATE * (cues.match - self.usual_match)
         self.usual_distance += 2 * USUAL_RATE * (min(cues.distance, 0.7) - self.usual_distance)
         self.held_for = 0 if self.lost_for else self.held_for + 1
-        self.lost_for, self.search = 0, None
+        self.lost_for, self.carried_for, self.search = 0, 0, None
         self.stale_for = 0 if update else self.stale_for + 1
         if update:
             self.looks, self.scene = self.looks.towards(seen.target, LOOKS_RATE), seen.surroundings
 
+    def carry(self, box: Box) -> None:
+        """Another tracker had a frame. Its box says where to look next, and nothing about looks or size."""
+        self.box, self.shown = Box.around(*box.centre, self.box.width, self.box.height), box
+        self.carried_for, self.stale_for = self.carried_for + 1, self.stale_for + 1
+
     def rescale(self, width: int, height: int) -> None:
         """The camera changed its resolution."""
-        across, down = width / self.frame_size[0], height / self.frame_size[1]
-        x, y, box_width, box_height = self.box
-        self.box = self.shown = Box(x * across, y * down, box_width * across, box_height * down).confined(width, height)
+        self.box = self.shown = self.box.rescaled(self.frame_size, (width, height))
         self.frame_size, self.rivals, self.search = (width, height), [], None
 
 

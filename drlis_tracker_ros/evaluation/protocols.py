@@ -22,7 +22,7 @@ class OnePass:
     def __init__(self, tracker: Tracker, variant: Variant) -> None:
         self.trace = Trace()
         self.latest: Estimate | None = None
-        self._tracker, self._budget, self._credit = tracker, variant.budget_ms, 0.0
+        self._tracker, self._budget, self._credit = tracker, variant.skipping_budget, 0.0
         # The process's time would also count a video decoder's threads.
         self._cpu_clock = time.thread_time if variant.threads == 1 else time.process_time
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..registry import NAMES, create_tracker
-from ..settings import Settings
+from ..registry import NAMES, RATE, SELECTOR, create_tracker
+from ..settings import SelectorSettings, Settings
 from ..sources.tables import read_yaml
 from ..tracker import Tracker
 
 RECORDED = "recorded"
 """Not a tracker to run, but the boxes that a live node left in the bag."""
-OPTIONS = {"device": str, "threads": int, "weights": str, "budget_ms": float}
+OPTIONS = {"device": str, "threads": int, "weights": str, "budget_ms": float, "policy": str, "costs": str}
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,18 @@ class Variant:
     threads: int = Settings.threads
     weights: str = Settings.weights
     budget_ms: float | None = None
-    """Mean CPU time a frame, kept by skipping frames."""
+    """Mean CPU time a frame."""
+    policy: str = SelectorSettings.policy
+    costs: str = ""
+
+    @property
+    def skipping_budget(self) -> float | None:
+        """The selector keeps to a budget by itself, and any other tracker by skipping frames."""
+        return None if self.tracker == SELECTOR else self.budget_ms
 
     def create(self) -> Tracker:
-        return create_tracker(self.tracker, self.device, self.threads, self.weights)
+        budget = None if self.skipping_budget else self.budget_ms
+        return create_tracker(self.tracker, self.device, self.threads, self.weights, budget, self.policy, self.costs)
 
 
 def parse_variants(texts: list[str], device: str) -> list[Variant]:
@@ -46,7 +54,7 @@ def parse_variant(text: str, device: str) -> Variant:
     label, _, name = head.rpartition("=")
     settings: dict[str, Any] = {"tracker": name, "device": device}
     if name.lower().endswith((".yaml", ".yml")):
-        settings |= {"tracker": Settings.tracker, **_node_parameters(Path(name).expanduser())}
+        settings |= _node_parameters(Path(name).expanduser())
         label = label or Path(name).stem
     elif name not in (*NAMES, RECORDED):
         raise InputError(f"unknown tracker {name!r}; choose from {', '.join(NAMES)}, {RECORDED}, or a .yaml file")
@@ -61,16 +69,28 @@ def parse_variant(text: str, device: str) -> Variant:
 
 
 def _node_parameters(path: Path) -> dict[str, Any]:
-    sections = [values for node, values in _sections(read_yaml(path), "") if re.search(r"(^|/)(tracker|\*+)$", node)]
-    if not sections:
-        raise InputError(f"{path} has no ros__parameters for the node `tracker`")
-    known = {field.name for field in fields(Settings)}
-    given = {key: value for section in sections for key, value in section.items() if key in known}
+    sections = _sections(read_yaml(path), "")
+    tracker, selector = (
+        _given(path, sections, "tracker", Settings),
+        _given(path, sections, "selector", SelectorSettings),
+    )
+    if not (tracker or selector):
+        raise InputError(f"{path} has no ros__parameters for the node `tracker` or `selector`")
+    given = {"tracker": Settings.tracker, **tracker}
+    if given["tracker"] == SELECTOR:
+        given |= selector | {"budget_ms": 1e3 * SelectorSettings(**selector).cpu_budget / RATE}
+    return {key: value for key, value in given.items() if key == "tracker" or key in OPTIONS}
+
+
+def _given(path: Path, sections: list[tuple[str, dict[str, Any]]], name: str, kind: type[Any]) -> dict[str, Any]:
+    own = (values for node, values in sections if re.search(rf"(^|/)({name}|\*+)$", node))
+    known = {field.name for field in fields(kind)}
+    given = {key: value for values in own for key, value in values.items() if key in known}
     try:
-        Settings(**given)
+        kind(**given)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return {key: value for key, value in given.items() if key == "tracker" or key in OPTIONS}
+    return given
 
 
 def _sections(content: object, node: str) -> list[tuple[str, dict[str, Any]]]:

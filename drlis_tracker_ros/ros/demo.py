@@ -1,4 +1,4 @@
-"""The demo: a camera node plays the generated scene to the real tracker node, which runs as a child process."""
+"""The demo: a camera node plays the generated scene to the real nodes, which run as child processes."""
 
 from __future__ import annotations
 
@@ -77,9 +77,8 @@ class DemoCamera(Node):
 
 
 @contextmanager
-def _tracker_process(device: str) -> Iterator[subprocess.Popen[bytes]]:
-    command = [sys.executable, "-m", "drlis_tracker_ros", "node", "--ros-args", "-p", f"device:={device}"]
-    with subprocess.Popen(command) as process:
+def _child(*arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+    with subprocess.Popen([sys.executable, "-m", "drlis_tracker_ros", *arguments]) as process:
         try:
             yield process
         finally:
@@ -92,7 +91,7 @@ def run_demo(device: str, on_picture: Callable[[Pixels], None]) -> Outcome:
         os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(large_image_profile())
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
-        with _tracker_process(device) as tracker:
+        with _child("node", "--ros-args", "-p", f"device:={device}") as tracker, _child("selector"):
             return _play(DemoCamera(on_picture), tracker)
     finally:
         rclpy.try_shutdown()

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import array
+import itertools
+import math
 
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from .. import msg
+from ..errors import InputError
 from ..frame import Pixels
 from ..geometry import Box
+from ..selector.governor import Selection
+from ..selector.plan import STATES, Plan
 from ..tracker import Estimate
 
 
@@ -26,6 +31,37 @@ def status_message(estimate: Estimate, header: Header) -> msg.TrackingStatus:
         confidence=float(estimate.confidence),
         tracker=estimate.tracker,
     )
+
+
+def selection_message(selection: Selection) -> msg.Selection:
+    plan = selection.plan
+    return msg.Selection(
+        tracker=plan.model,
+        reason=selection.reason,
+        budget=float(selection.budget),
+        tracking=selection.tracking,
+        receiving=selection.receiving,
+        choices=plan.choices,
+        values=array.array("f", itertools.chain.from_iterable(plan.values)),
+        charges=array.array("f", plan.charges),
+        softness=plan.softness,
+        search_every=plan.search_every,
+        frame_every=selection.frame_every,
+    )
+
+
+def plan_of(selection: msg.Selection, models: tuple[str, ...]) -> Plan:
+    """A selection that names only a model gives it every frame."""
+    choices, values = list(selection.choices) or [selection.tracker], selection.values
+    if choices[0] not in models:
+        raise InputError(f"it puts {choices[0]!r} in charge, and not {' or '.join(models)}")
+    width = len(choices)
+    if values and (len(values), len(selection.charges)) != (len(STATES) * width, width):
+        raise InputError(f"{width} choices take {len(STATES) * width} values and {width} charges")
+    if math.isnan(sum(values) + sum(selection.charges) + selection.softness):
+        raise InputError("it holds a value that is not a number")
+    rows = [values[start : start + width] for start in range(0, len(values), width)]
+    return Plan(choices, rows, selection.charges, selection.softness, selection.search_every)
 
 
 def image_message(bgr: Pixels, header: Header) -> Image:

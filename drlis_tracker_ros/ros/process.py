@@ -1,4 +1,4 @@
-"""Running the tracker node as a process: its log, its start and its end."""
+"""Running a node as a process: its log, its start and its end."""
 
 from __future__ import annotations
 
@@ -14,7 +14,11 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ..errors import InputError
+from .selector_node import SelectorNode
 from .tracker_node import TrackerNode
+
+WAKE_SECONDS = 0.2
+"""A signal is noticed only between waits."""
 
 
 class ToRosLog(logging.Handler):
@@ -30,16 +34,16 @@ class ToRosLog(logging.Handler):
             self._logger.info(record.getMessage())
 
 
-def run_tracker_node(ros_arguments: Sequence[str]) -> int:
+def run_node(name: str, ros_arguments: Sequence[str]) -> int:
     try:
         # rclpy's own handlers would shut the context down in the middle of a frame.
-        rclpy.init(args=["tracker_node", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=[f"{name}_node", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise InputError(f"cannot start ROS: {error}") from None
     try:
-        node = TrackerNode()
+        node = TrackerNode() if name == "tracker" else SelectorNode()
         logging.getLogger().handlers = [ToRosLog(node)]
-        if node.settings.autostart:
+        if isinstance(node, TrackerNode) and node.settings.autostart:
             if node.trigger_configure() != TransitionCallbackReturn.SUCCESS:
                 return 1
             node.trigger_activate()
@@ -58,7 +62,7 @@ def _spin_until_signal(node: Node) -> None:
     executor.add_node(node)
     while not received:
         try:
-            executor.spin_once()  # the node's timer ends each wait
+            executor.spin_once(WAKE_SECONDS)
         except rclpy_implementation.RCLError as error:
             if "transition" not in str(error).lower():
                 raise

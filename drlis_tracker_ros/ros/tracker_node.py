@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import time
-from dataclasses import replace
 from typing import Any
 
 from rcl_interfaces.msg import SetParametersResult
@@ -18,13 +17,16 @@ from std_srvs.srv import Trigger
 from .. import msg
 from ..drawing import annotate
 from ..errors import InputError
-from ..registry import create_tracker
+from ..registry import SELECTOR, create_tracker, open_models
+from ..selector.assembly import assemble
 from ..session import Session
+from ..settings import Settings
 from ..sources.decoding import box_of, decode, stamp_of
-from ..tracker import Estimate
+from ..tracker import Estimate, Tracker
 from . import parameters
 from .camera_input import CameraInput
 from .messages import box_message, image_message, status_message
+from .steering import Steering
 from .transport import NEWEST_RELIABLE, RESULTS
 
 TICK_SECONDS = 0.1
@@ -34,10 +36,11 @@ WARN_SECONDS = 5.0
 class TrackerNode(LifecycleNode):
     def __init__(self) -> None:
         super().__init__("tracker", namespace="drlis")
-        parameters.declare(self)
-        self.settings = parameters.read(self)
+        parameters.declare(self, Settings)
+        self.settings = parameters.read(self, Settings)
         self._session: Session | None = None
         self._camera: CameraInput | None = None
+        self._steering: Steering | None = None
         self._idle_reported = 0.0
         self._warned: dict[str, float] = {}
         self._boxes = self.create_lifecycle_publisher(msg.Box, "box", RESULTS)
@@ -50,8 +53,13 @@ class TrackerNode(LifecycleNode):
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         try:
-            self.settings = settings = parameters.read(self)
-            tracker = create_tracker(settings.tracker, settings.device, settings.threads, settings.weights)
+            self.settings = settings = parameters.read(self, Settings)
+            tracker: Tracker
+            if settings.tracker == SELECTOR:
+                tracker = assemble(open_models(settings.device, settings.threads, settings.weights), settings.threads)
+                self._steering = Steering(self, tracker)
+            else:
+                tracker = create_tracker(settings.tracker, settings.device, settings.threads, settings.weights)
         except Exception as error:  # rclpy would swallow it
             self.get_logger().error(f"cannot configure: {error}")
             return TransitionCallbackReturn.FAILURE
@@ -71,7 +79,9 @@ class TrackerNode(LifecycleNode):
         return super().on_deactivate(state)
 
     def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._session = None
+        if self._steering:
+            self._steering.close()
+        self._session = self._steering = None
         return super().on_cleanup(state)
 
     def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -79,9 +89,8 @@ class TrackerNode(LifecycleNode):
         return self.on_cleanup(state)
 
     def _check_parameters(self, changes: list[Parameter]) -> SetParametersResult:
-        ours = {change.name: change.value for change in changes if change.name in parameters.NAMES}
         try:
-            if replace(self.settings, **ours) != self.settings and self._session:
+            if parameters.changed(self.settings, changes) != self.settings and self._session:
                 raise InputError("parameters are read at configure: deactivate and clean up the node first")
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
@@ -91,7 +100,9 @@ class TrackerNode(LifecycleNode):
         if not (self._session and self._camera):
             return
         try:
-            self._publish(image, self._session.take_image(image))
+            if not (self._steering and self._steering.skips()):
+                take = self._session.take_image
+                self._publish(image, self._steering.timed(take, image) if self._steering else take(image))
         except InputError as error:
             kind, now = re.sub(r"\d+|'.*'", "", str(error)), time.monotonic()
             if now - self._warned.get(kind, -WARN_SECONDS) >= WARN_SECONDS:
@@ -125,6 +136,8 @@ class TrackerNode(LifecycleNode):
         if not (self._session and self._camera):
             return
         self._camera.watch()
+        if self._steering:
+            self._steering.tick(self._session.has_target)
         if not self._session.has_target and time.monotonic() - self._idle_reported > 1 - TICK_SECONDS / 2:
             self._idle_reported, newest = time.monotonic(), self._session.newest
             header = newest.header if newest else Header(stamp=self.get_clock().now().to_msg())

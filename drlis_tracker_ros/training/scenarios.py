@@ -32,12 +32,16 @@ class Scenarios:
             raise InputError("the actor needs a clip whose target is annotated on two frames or more")
         self._odds = np.array(odds) / sum(odds)
 
-    def sample(self, count: int, rng: Generator) -> Iterator[Iterator[Moment]]:
-        """`count` scenarios from one clip. The first moment of each shows the target."""
+    def reel(self, rng: Generator) -> tuple[Clip, Reel]:
+        """A stretch of one clip, as it was filmed."""
         clip = self._clips[rng.choice(len(self._clips), p=self._odds)]
         shown = pick([v for v in map(visible, clip.tracks) if len(v) > 1], rng)
         start = pick([index for index in shown[:-1] if index <= max(shown[-1] - SPAN // 2, shown[0])], rng)
-        reel = _decode(clip, start if shown[-1] > SPAN else 0, SPAN)
+        return clip, _decode(clip, start if shown[-1] > SPAN else 0, SPAN)
+
+    def sample(self, count: int, rng: Generator) -> Iterator[Iterator[Moment]]:
+        """`count` scenarios from one clip. The first moment of each shows the target."""
+        clip, reel = self.reel(rng)
         others = [other for other in self._clips if family(other) != family(clip)]
         foreign = _decode(pick(others, rng), int(rng.integers(20)), 20) if others else Reel([], [])
         foreign = foreign if foreign.images else Reel([np.zeros((8, 8, 3), np.uint8)], [])

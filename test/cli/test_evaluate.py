@@ -94,6 +94,18 @@ def test_a_scene_with_several_targets_gives_identity_figures(evaluate, write_cli
     assert ours["calibration_error"] < 0.3
 
 
+def test_measured_costs_are_replayed_by_both_commands(evaluate, benchmark, tmp_path):
+    costs, clip = tmp_path / "costs.json", benchmark / "pillar"
+    assert drlis("costs", "--out", costs, "--device", "cpu") == 0
+    budget = json.loads(costs.read_text())["drlis"] / 2
+    selector = ["--tracker", "selector", "--budget-ms", budget, "--costs", costs]
+    assert drlis("track", clip, *selector, "--out", tmp_path / "boxes.csv") == 0
+    assert evaluate(clip, "--tracker", f"robot=selector,budget_ms={budget},costs={costs}")["robot"]["auc"] > 0.5
+    tracked, evaluated = rows(tmp_path / "boxes.csv"), rows(tmp_path / "out/sequences/pillar.csv")
+    assert [(row["x"], row["tracker"]) for row in tracked] == [(row["x"], row["tracker"]) for row in evaluated]
+    assert len({row["tracker"] for row in tracked}) > 1
+
+
 def test_parallel_and_serial_runs_agree(evaluate, benchmark):
     assert evaluate(benchmark, jobs=2)["drlis"]["sequences"] == evaluate(benchmark)["drlis"]["sequences"]
 

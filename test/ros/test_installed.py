@@ -42,12 +42,19 @@ def test_the_executable_works_with_no_parameters(prefix, outside, spawn, probe):
     assert node.stop() == 0
 
 
+def test_the_selectors_executable_works_with_no_parameters(prefix, outside, spawn, probe):
+    node = spawn([prefix / "lib/drlis_tracker_ros/selector_node"], env=outside)
+    probe.wait_for(lambda: ("selector", "/drlis") in probe.node.get_node_names_and_namespaces())
+    assert node.stop() == 0
+
+
 def test_the_launch_file_tracks_a_remapped_topic(outside, spawn, probe, scene):
     pytest.importorskip("launch_ros")
-    arguments = [f"namespace:={probe.namespace}", "image:=/camera/image_raw", "device:=cpu"]
+    arguments = [f"namespace:={probe.namespace}", "image:=/camera/image_raw", "device:=cpu", "cpu_budget:=1"]
     launch = spawn([shutil.which("ros2"), "launch", "drlis_tracker_ros", "track.launch.py", *arguments], env=outside)
     send = sender(probe.camera(topic="/camera/image_raw"), scene)
     probe.start_tracking(scene, send)
     assert probe.answer(send, 3).confidence > 0.5
+    probe.wait_for(lambda: "cpu_budget is 100.0%" in launch.log)
     assert launch.stop() == 0
-    assert "process has finished cleanly" in launch.log
+    assert launch.log.count("process has finished cleanly") == 2

@@ -1,6 +1,7 @@
 import array
 import signal
 import time
+from dataclasses import asdict
 
 import cv2
 import numpy as np
@@ -17,8 +18,10 @@ from std_srvs.srv import Trigger
 from drlis_tracker_ros import Action, Box
 from drlis_tracker_ros.drawing import COLOURS
 from drlis_tracker_ros.ros.messages import image_message
-from drlis_tracker_ros.ros.parameters import NAMES
+from drlis_tracker_ros.settings import Settings
 from drlis_tracker_ros.sources.decoding import box_of, decode
+
+NAMES = list(asdict(Settings()))
 
 
 def test_the_constants_match_the_actions():

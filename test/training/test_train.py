@@ -8,6 +8,7 @@ from drlis_tracker_ros import create_tracker
 from drlis_tracker_ros.cli import main
 from drlis_tracker_ros.drlis.policies import by_thresholds
 from drlis_tracker_ros.drlis.weights import SHIPPED
+from drlis_tracker_ros.selector.policy import read_policy
 from drlis_tracker_ros.training.run import Run
 
 torch = pytest.importorskip("torch")
@@ -75,6 +76,18 @@ def test_the_large_model_trains_exports_in_int8_and_teaches(data, tmp_path, scen
 
     assert train(data, tmp_path / "small", "--teacher", str(weights), "--until", "pretrain") == 0
     assert json.loads((tmp_path / "small/log.jsonl").read_text())["distil"] > 0
+
+
+def test_a_learned_policy_repeats_and_spends_less_as_the_price_rises(data, tmp_path, scene):
+    for out in ("one", "two"):
+        assert train(data, tmp_path / out, "--model", "selector", "--takes", "6") == 0
+    assert (tmp_path / "one/policy.json").read_text() == (tmp_path / "two/policy.json").read_text()
+    (ladder,) = read_policy(tmp_path / "one/policy.json")
+    uses = {level.price: level.uses[0] for level in ladder.levels}
+    assert uses[max(uses)] < 0.5 < 1 <= uses[0]
+    tracker = create_tracker("selector", "cpu", policy=tmp_path / "one/policy.json", budget_ms=1)
+    tracker.init(scene.image(0), scene.box(0))
+    assert [tracker.update(scene.image(index)) for index in range(1, 30)][-1].box.iou(scene.box(29)) > 0.6
 
 
 def test_a_run_is_not_resumed_as_another_model(data, tmp_path, capsys):
