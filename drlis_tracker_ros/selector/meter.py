@@ -33,6 +33,10 @@ class Meter:
             cost = self.costs[name]
             self.costs[name] = cost + RATE * (min(spent / passes, 3 * cost) - cost)
 
+    def add_overhead(self, started: float) -> None:
+        if not self._given:
+            self.spent += 1e3 * (self.clock() - started)
+
     def drain(self) -> tuple[int, float]:
         """The frames and the milliseconds since the last call."""
         totals, self.frames, self.spent = (self.frames, self.spent), 0, 0.0

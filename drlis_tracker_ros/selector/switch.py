@@ -47,8 +47,9 @@ class Switch:
         return {name: cost for name, cost in self.meter.costs.items() if name in self.models or name in self._suited}
 
     def init(self, image: Pixels | Frame, box: Iterable[float]) -> Estimate:
-        frame, self._model = as_frame(image), self.models[self.plan.model]
-        self._last = first = self._model.init(frame, box)
+        frame, leader = as_frame(image), self.models[self.plan.model]
+        first = leader.init(frame, box)
+        self._model, self._last = leader, first
         for model in self.models.values():
             if model is not self._model:
                 model.init(frame, first.box)

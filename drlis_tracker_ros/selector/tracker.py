@@ -31,8 +31,10 @@ class BudgetedTracker:
     def update(self, image: Pixels | Frame) -> Estimate:
         switch = self.switch
         if switch.meter.frames >= PLAN_EVERY:
+            started = switch.meter.clock()
             self._planner.account(*switch.meter.drain(), self.budget_ms)
             switch.plan = self._planner.plan(self.budget_ms, switch.costs)
+            switch.meter.add_overhead(started)
         return switch.update(image)
 
     def _start(self) -> None:
