@@ -14,7 +14,7 @@ LEARNING_RATE = 0.5
 SWEEPS = 300
 OWN_SHARE = 0.02
 """How far a state may differ from the sum of its three parts. One needs some thousand steps to go its own way."""
-DOUBT = 0.3
+DOUBT, DOUBT_PER_PRICE = 0.3, 3.0
 """The spread of one step's return. A value is lowered by its standard error, so that luck does not get it chosen."""
 
 Floats = NDArray[np.float64]
@@ -38,7 +38,7 @@ def q_values(steps: Sequence[Step], costs: Floats, price: float, discount: float
     spreads = np.array([_spread(counts) for counts in tried.T])
     # Eq. 1. An error that ends an episode would have gone on.
     reward = -error / np.where(following < 0, 1 - discount, 1) - price * extra
-    doubt = DOUBT * np.sqrt(np.einsum("cii->ic", spreads))
+    doubt = (DOUBT + DOUBT_PER_PRICE * price) * np.sqrt(np.einsum("cii->ic", spreads))
     values = np.zeros(shape)
     for _ in range(SWEEPS):
         best = np.append((values - doubt - price * costs).max(1), 0.0)

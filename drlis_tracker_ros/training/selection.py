@@ -26,7 +26,7 @@ from .q_learning import Step, q_values
 from .run import Run
 from .takes import Take, Takes
 
-PRICES = (0.003, 0.015, 0.03, 0.05, 0.08, 0.13, 0.25, 0.6)
+PRICES = (0.003, 0.02, 0.045, 0.08, 0.13, 0.19, 0.28, 0.6)
 SOFTNESS = 0.002
 MIXES = (0.06, 0.12, 0.25, 0.5)
 """The model's share of the frames in each random run."""

@@ -12,7 +12,7 @@ STEPS = [
     Step(DRIFTED, 0, 0.0, 0.0, FRESH),
     Step(FRESH, 1, 0.0, 0.0, DRIFTED),
     Step(DRIFTED, 1, 0.3, 0.0, DRIFTED),
-] * 20_000
+] * 60_000
 
 
 @pytest.mark.parametrize(
