@@ -14,7 +14,7 @@ from .looks import Sighting, sighting_of
 from .policies import Policy, likeliest
 from .search import Search
 from .shapes import Cues
-from .track import Track, distance, resize
+from .track import Track, distance, is_stranger, resize
 from .window import window_around
 
 MAX_ACTIONS = 10
@@ -69,6 +69,7 @@ class DrlisTracker:
             # The last action is a stop, and a restart may need the one before it.
             may_shift = len(actions) < MAX_ACTIONS - (1 if restarted else 2)
             action = self.policy(candidate.verdict, ANY if may_shift else NO_MORE_SHIFTS)
+            action = Action.RESTART if is_stranger(candidate.cues) else action
             actions.append(action)
             if action is Action.CONTINUE:
                 candidate = self._shift(track, candidate)
@@ -110,7 +111,8 @@ class DrlisTracker:
         peak, view = max(((view.peaks[0], view) for view in views[1:]), key=lambda pair: pair[0].score)
         if peak.score > LEAD_SCORE and distance(peak.box, view.window) > 0.5:
             track.search.follow(peak.box.confined(frame.width, frame.height))
-        return self._best([c for v in views for c in self._candidates(track, v, v.peaks[:RESTART_PEAKS], True)])
+        found = [c for view in views for c in self._candidates(track, view, view.peaks[:RESTART_PEAKS], True)]
+        return self._best([candidate for candidate in found if not is_stranger(candidate.cues)] or found)
 
     def _stop(self, track: Track, candidate: Candidate, update: bool) -> None:
         view, seen, cues, verdict = candidate

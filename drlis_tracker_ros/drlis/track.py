@@ -18,6 +18,8 @@ SHOWN_RESIZE_RATE = 0.5
 LOOKS_RATE = 0.1
 USUAL_RATE = 0.05
 RIVAL_SCORE = 0.15
+OTHER_COLOURS = 0.8
+BEYOND_LIGHT = 0.15
 
 
 @dataclass
@@ -98,6 +100,12 @@ class Track:
         """The camera changed its resolution."""
         self.box = self.shown = self.box.rescaled(self.frame_size, (width, height))
         self.frame_size, self.rivals, self.search = (width, height), [], None
+
+
+def is_stranger(cues: Cues) -> bool:
+    """A lost target is not found in colours that it never had, unless the light has changed its surroundings too."""
+    unlike = min(cues.recolour, cues.first_recolour)
+    return bool(cues.lost) and unlike > max(OTHER_COLOURS, cues.scene_recolour + BEYOND_LIGHT)
 
 
 def distance(last: Box, box: Box) -> float:

@@ -19,6 +19,8 @@ MAX_RUN = 20
 """Frames after which DRL-IS looks, whatever the plan."""
 PEEKS = 4
 """At most, between two searches. All four cost a fifth of one."""
+DOUBTFUL = 0.15
+"""A box of less confidence is not handed on: it may be on whatever hides the target, and would pass every check."""
 VOUCHED = 0.5
 """The least confidence at which one model teaches the other."""
 
@@ -88,7 +90,7 @@ class Switch:
 
     def _follow(self, frame: Frame, last: Estimate) -> Estimate | None:
         """A light tracker's answer, if the plan gives it this frame and its box passes the check."""
-        if not (self._lookout and self.plan.values and self.run < MAX_RUN):
+        if not (self._lookout and self.plan.values and self.run < MAX_RUN and self._vouched > DOUBTFUL):
             return None
         glance = self._lookout.glance(frame, last.box)
         name = self.choose(glance, last.confidence)
