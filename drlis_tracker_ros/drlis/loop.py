@@ -24,6 +24,7 @@ CONTENDER = 0.5
 """A peak with this share of the favourite's score is judged too."""
 RESTART_PEAKS = 2
 LEAD_SCORE = 0.2
+SURE = 0.9
 
 ANY = tuple(Action)
 NO_MORE_SHIFTS = (Action.UPDATE, Action.IGNORE, Action.RESTART)
@@ -80,7 +81,7 @@ class DrlisTracker:
 
         lost = action is Action.RESTART
         if lost:
-            track.lost_for += 1
+            track.lose()
         else:
             self._stop(track, candidate, update=action is Action.UPDATE)
         return Estimate(track.shown, lost, candidate.verdict.confidence, self.name, tuple(actions))
@@ -117,6 +118,7 @@ class DrlisTracker:
     def _stop(self, track: Track, candidate: Candidate, update: bool) -> None:
         view, seen, cues, verdict = candidate
         track.move(view, verdict.box, seen, cues, update)
+        track.sure_size = track.box[2:] if verdict.confidence > SURE else track.sure_size
         if update:
             self.engine.learn(view, track.box, verdict)
 

@@ -43,6 +43,7 @@ class Track:
     stale_for: int = 0
     carried_for: int = 0
     search: Search | None = None
+    sure_size: tuple[float, float] | None = None
 
     def cues(self, view: View, peak: Peak, seen: Sighting, restarted: bool) -> Cues:
         away, (looks, scene) = distance(self.box, peak.box), seen
@@ -91,6 +92,12 @@ class Track:
         if update:
             self.looks, self.scene = self.looks.towards(seen.target, LOOKS_RATE), seen.surroundings
 
+    def lose(self) -> None:
+        """The search goes on at the last size that was sure, since a box shrinks as its target slides out of view."""
+        if not self.lost_for and self.sure_size:
+            self.box, self.search = Box.around(*self.box.centre, *self.sure_size), None
+        self.lost_for += 1
+
     def carry(self, box: Box) -> None:
         """Another tracker had a frame. Its box says where to look next, and nothing about looks or size."""
         self.box, self.shown = Box.around(*box.centre, self.box.width, self.box.height), box
@@ -99,7 +106,7 @@ class Track:
     def rescale(self, width: int, height: int) -> None:
         """The camera changed its resolution."""
         self.box = self.shown = self.box.rescaled(self.frame_size, (width, height))
-        self.frame_size, self.rivals, self.search = (width, height), [], None
+        self.frame_size, self.rivals, self.search, self.sure_size = (width, height), [], None, None
 
 
 def is_stranger(cues: Cues) -> bool:
