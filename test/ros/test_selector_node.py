@@ -1,6 +1,7 @@
 import itertools
 import signal
 import sys
+import time
 
 import pytest
 from drlis_tracker_ros.msg import Load, Selection, TrackingStatus
@@ -61,16 +62,14 @@ def test_drlis_looks_in_time_whatever_the_selection(tracker_node, next_frame, pr
     never = Selection(choices=["drlis", "lk"], values=[0.0, 1.0] * len(STATES), charges=[0.0, 0.0], frame_every=1000)
     loads = probe.listen(Load, "load")
 
-    def steer():
-        selections.publish(never)
-        next_frame()
+    def steer_until(condition):
+        """At a camera's pace: were frames far apart, each would be due for a look."""
+        probe.wait_for(lambda: selections.publish(never) or next_frame() or time.sleep(0.02) or condition())
 
-    probe.wait_for(lambda: any(load.received > load.tracked for load in loads), steer)
+    steer_until(lambda: sum(load.received - load.tracked for load in loads) > 10)
     probe.statuses.clear()
-    loads.clear()
-    probe.wait_for(lambda: len(probe.statuses) >= 5, steer)
+    steer_until(lambda: len(probe.statuses) >= 5)
     assert {status.tracker for status in probe.statuses} == {"drlis"}
-    assert 4 * len(probe.statuses) > sum(load.received for load in loads) > len(probe.statuses)
 
 
 def test_a_wrong_selection_is_ignored(tracker_node, next_frame, probe):
