@@ -1,8 +1,10 @@
-"""Choosing between the CPU and CUDA."""
+"""Choosing between the CPU and CUDA, and the clock for what either costs the CPU."""
 
 from __future__ import annotations
 
 import logging
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from .errors import InputError
@@ -28,6 +30,11 @@ def choose_device(device: str) -> str:
         raise InputError(f"device cuda cannot be used, as {obstacle}: {INSTALL}")
     log.warning("using the CPU although there is an NVIDIA device, as %s: %s", obstacle, INSTALL)
     return "cpu"
+
+
+def cpu_clock(threads: int) -> Callable[[], float]:
+    """One thread is timed alone, as the process's time would also count the threads of a decoder or of DDS."""
+    return time.thread_time if threads == 1 else time.process_time
 
 
 def _cuda_obstacle() -> str | None:

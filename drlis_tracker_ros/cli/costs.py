@@ -6,6 +6,7 @@ import argparse
 import json
 from pathlib import Path
 
+from ..devices import cpu_clock
 from ..files import replacing
 from ..registry import RATE, open_models
 from ..settings import Settings
@@ -25,10 +26,9 @@ def add_to(commands: Commands) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from ..selector.assembly import measure_costs
-    from ..selector.meter import Meter
 
     models = open_models(options.device, options.threads, options.weights)
-    costs = measure_costs(models, Meter(options.threads).clock, frames=RATE, pause=1 / RATE)
+    costs = measure_costs(models, cpu_clock(options.threads), frames=RATE, pause=1 / RATE)
     text = json.dumps({name: round(cost, 3) for name, cost in costs.items()}, indent=2)
     with replacing(options.out) as draft:
         draft.write_text(text + "\n")

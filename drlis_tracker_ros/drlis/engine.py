@@ -86,11 +86,13 @@ class Engine:
     def start(self, frame: Frame, box: Box) -> None:
         """Forgets the old target, and models the one in `box`."""
         self.first = self.appearance = BLANK
-        view = self.look(frame, window_around(box), box)
+        window = window_around(box)
+        real = frame.crop(window, PIXELS)
+        view = self._view(frame, real, window, box)
         self._blend(view, box, (0.0, 0.0, 1.0))
         targets = self.appearance.targets
-        for count, pixels in enumerate(_variations(frame.crop(view.window, PIXELS)), 3):  # the real view counts twice
-            self._blend(self._view(frame, pixels, view.window, box), box, (1 - 1 / count, 0.0, 1 / count))
+        for count, pixels in enumerate(_variations(real), 3):  # the real view counts twice
+            self._blend(self._view(frame, pixels, window, box), box, (1 - 1 / count, 0.0, 1 / count))
         for _ in range(FIRST_SOLVES):
             self._blend(view, box, (1.0, 0.0, 0.0))
         self.first = self.appearance = self.appearance._replace(targets=targets)

@@ -6,6 +6,7 @@ import math
 import time
 from dataclasses import dataclass, field
 
+from ..devices import cpu_clock
 from ..errors import InputError
 from ..sources.playback import Moment
 from ..tracker import Estimate, Tracker
@@ -23,8 +24,7 @@ class OnePass:
         self.trace = Trace()
         self.latest: Estimate | None = None
         self._tracker, self._budget, self._credit = tracker, variant.skipping_budget, 0.0
-        # The process's time would also count a video decoder's threads.
-        self._cpu_clock = time.thread_time if variant.threads == 1 else time.process_time
+        self._cpu_clock = cpu_clock(variant.threads)
 
     def feed(self, moment: Moment) -> None:
         self._answer(moment)

@@ -91,8 +91,7 @@ class Lookout:
 
 
 def move_between(start: Box, end: Box) -> complex:
-    (x, y), (to_x, to_y) = start.centre, end.centre
-    return TARGET * complex((to_x - x) / start.width, (to_y - y) / start.height)
+    return TARGET * complex(*start.shift_to(end)[:2])
 
 
 def _pattern(patch: Pixels, move: complex) -> NDArray[np.float32]:

@@ -21,8 +21,13 @@ FIRST_FRAMES = 5
 """Timed at the start. From then on, each tracker's cost follows its real frames."""
 
 
+def light_names() -> list[str]:
+    """Of the light trackers that can run here."""
+    return [name for name in FOLLOWERS if name != "haar" or cascade_file()]
+
+
 def available_followers() -> dict[str, Follower]:
-    return {name: make() for name, make in FOLLOWERS.items() if name != "haar" or cascade_file()}
+    return {name: FOLLOWERS[name]() for name in light_names()}
 
 
 def assemble(models: Mapping[str, DrlisTracker], threads: int, costs_file: str | Path | None = None) -> Switch:
@@ -44,7 +49,7 @@ def measure_costs(
 ) -> dict[str, float]:
     """Each tracker's median on the generated scene. A `pause` between frames lets the caches cool, as they do live."""
     scene, costs = Scene(), {}
-    trackers: list[Tracker] = [*models.values(), *map(LightTracker, available_followers())]
+    trackers: list[Tracker] = [*models.values(), *map(LightTracker, light_names())]
     for tracker in trackers:
         tracker.init(scene.image(0), scene.box(0))
         times = []

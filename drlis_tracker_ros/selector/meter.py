@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-import time
 from pathlib import Path
 
+from ..devices import cpu_clock
 from ..drlis.weights import MODELS
 from ..errors import InputError
 from ..light.tracker import FOLLOWERS
@@ -20,8 +20,7 @@ class Meter:
     """`costs` are of one ordinary frame. Costs that were `given` stand in for the clock."""
 
     def __init__(self, threads: int, given: dict[str, float] | None = None) -> None:
-        # The process's time would also count the threads of a decoder or of DDS.
-        self.clock = time.thread_time if threads == 1 else time.process_time
+        self.clock = cpu_clock(threads)
         self.costs, self._given = dict(given or {}), given is not None
         self.frames, self.spent = 0, 0.0
 

@@ -17,7 +17,7 @@ from tqdm import trange
 from ..drlis.loop import DrlisTracker
 from ..light.glance import Glance
 from ..registry import open_models
-from ..selector.assembly import available_followers
+from ..selector.assembly import available_followers, light_names
 from ..selector.meter import Meter
 from ..selector.plan import STATES, Plan, state_of
 from ..selector.policy import Ladder, Level, write_policy
@@ -100,7 +100,7 @@ def explore(recorder: Recorder, take: Take, choices: list[str], rng: Generator) 
 
 
 def learn_ladder(model: DrlisTracker, takes: Takes, run: Run) -> Ladder:
-    costs = {name: USUAL_COSTS[name] / USUAL_COSTS[model.name] for name in (model.name, *available_followers())}
+    costs = {name: USUAL_COSTS[name] / USUAL_COSTS[model.name] for name in (model.name, *light_names())}
     recorder, choices, alone, steps = Recorder(model, costs), list(costs), [], []
     for index in trange(run.takes, desc=f"{model.name}: exploring", unit="take", disable=None):
         rng = np.random.default_rng([run.seed, 2, index])
