@@ -69,6 +69,10 @@ class Box(NamedTuple):
             x + dx * self.width, y + dy * self.height, self.width * math.exp(dw), self.height * math.exp(dh)
         )
 
+    def scaled(self, factor: float) -> Box:
+        x, y, width, height = self
+        return Box(x + width * (1 - factor) / 2, y + height * (1 - factor) / 2, width * factor, height * factor)
+
     def rescaled(self, old: tuple[int, int], new: tuple[int, int]) -> Box:
         """The same box in an image of another resolution."""
         across, down = new[0] / old[0], new[1] / old[1]

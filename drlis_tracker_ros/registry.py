@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .devices import choose_device
 from .drlis import weights as weights_folder
-from .errors import InputError
+from .errors import DeviceError, InputError
 
 if TYPE_CHECKING:
     from .drlis.engine import Backend
@@ -76,21 +77,31 @@ def open_models(device: str, threads: int, weights: str | Path | None) -> dict[s
 def open_drlis(name: str, device: str, threads: int, weights: str | Path | None) -> DrlisTracker:
     from .drlis import policies
     from .drlis.engine import Engine
+    from .drlis.failsafe import FailsafeTracker, give_up_cuda
     from .drlis.loop import DrlisTracker
     from .drlis.tuning import TuningEngine
 
     folder = weights_folder.folder_of(weights or (name if name in MODELS else MODELS[0]))
-    engine = (TuningEngine if name == "online-psi" else Engine)(_open_backend(name, device, threads, folder))
-    return DrlisTracker(name, engine, policies.ABLATIONS.get(name, policies.likeliest))
-
-
-def _open_backend(name: str, device: str, threads: int, folder: Path) -> Backend:
     weights_folder.model_in(folder)
+    engine, policy = TuningEngine if name == "online-psi" else Engine, policies.ABLATIONS.get(name, policies.likeliest)
+    on_cpu = partial(_open_cpu, name, threads, folder)
     if device == "cuda":
-        from .drlis.torch_backend import TorchBackend, load_model
+        try:
+            return FailsafeTracker(name, engine(_open_cuda(name, folder)), policy, on_cpu)
+        except DeviceError as error:
+            give_up_cuda(name, error)
+    return DrlisTracker(name, engine(on_cpu()), policy)
 
-        log.info("%s runs on cuda, in torch", name)
-        return TorchBackend(load_model(folder), "cuda")
+
+def _open_cuda(name: str, folder: Path) -> Backend:
+    from .drlis.cuda_backend import CudaBackend
+    from .drlis.torch_backend import load_model
+
+    log.info("%s runs on cuda, in torch", name)
+    return CudaBackend(load_model(folder))
+
+
+def _open_cpu(name: str, threads: int, folder: Path) -> Backend:
     from .drlis.onnx_backend import OnnxBackend
 
     log.info("%s runs on the cpu, in ONNX Runtime with %d thread(s)", name, threads)

@@ -40,7 +40,10 @@ class Estimate:
 
 class Tracker(Protocol):
     name: str
-    device: str
+
+    @property
+    def device(self) -> str:
+        """`cpu` or `cuda`."""
 
     def init(self, image: Pixels | Frame, box: Iterable[float]) -> Estimate:
         """Takes a new target, and returns the box as clipped to the image. A refused box leaves the old target."""

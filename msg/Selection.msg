@@ -10,7 +10,8 @@ float32 tracking
 float32 receiving
 
 # The policy at this budget, so that the tracker can apply the newest flow without asking. A choice is drawn with odds
-# of exp((value - charge) / softness). There is one row of values for each state, and a column for each choice.
+# of exp((value - charge) / softness). values has the rows of the policy file, with a column for each choice; a state's
+# value is the sum of its four rows.
 string[] choices
 float32[] values
 float32[] charges

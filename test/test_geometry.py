@@ -4,7 +4,7 @@ import random
 import pytest
 
 from drlis_tracker_ros import Box, InputError
-from drlis_tracker_ros.drlis.window import CELLS, from_cells, to_cells, window_around
+from drlis_tracker_ros.drlis.window import CELLS, window_around
 from drlis_tracker_ros.geometry import MIN_SIDE, checked_box
 
 
@@ -35,9 +35,9 @@ def test_iou_is_symmetric_and_bounded():
 def test_a_window_holds_its_box_and_cells_convert_back():
     for a, b in random_pairs():
         window = window_around(a)
-        assert a.intersection(window) == pytest.approx(a)
-        assert to_cells(a, window)[:2] == pytest.approx((CELLS / 2, CELLS / 2))
-        assert from_cells(to_cells(b, window), window) == pytest.approx(b)
+        assert a.intersection(window.region) == pytest.approx(a)
+        assert window.to_cells(a)[:2] == pytest.approx((CELLS / 2, CELLS / 2))
+        assert window.from_cells(window.to_cells(b)) == pytest.approx(b)
 
 
 def test_a_confined_box_can_be_tracked():

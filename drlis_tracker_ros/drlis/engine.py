@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..frame import Frame, Pixels
 from ..geometry import Box
 from .shapes import CROP, FEATURES, FILTER, Cues
-from .window import PIXELS, from_cells, to_cells, window_around
+from .window import PIXELS, STRIDE, Window, window_around
 
 RHO = 0.06
 """ρ of Eq. 4."""
@@ -29,6 +29,8 @@ class Backend(Protocol):
     """Runs the graphs of graphs.py. It takes numpy arrays and its own, and returns its own."""
 
     device: str
+    any_window: bool
+    """Whether it takes windows of fewer cells too."""
 
     def run(self, graph: str, *inputs: Array) -> Sequence[Array]: ...
 
@@ -61,8 +63,7 @@ class Peak(NamedTuple):
 class View(NamedTuple):
     """One window of a frame, encoded and compared with the target."""
 
-    frame: Frame
-    window: Box
+    window: Window
     maps: Array
     keys: Array
     peaks: list[Peak]  # the strongest first
@@ -82,32 +83,42 @@ class Engine:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self.first = self.appearance = BLANK
+        self._origin: tuple[Pixels, Box] | None = None
 
     def start(self, frame: Frame, box: Box) -> None:
         """Forgets the old target, and models the one in `box`."""
+        self._origin = frame.crop(window_around(box).region, PIXELS), box
+        self._model(*self._origin)
+
+    def move_to(self, backend: Backend) -> None:
+        """What the old backend held may be unreadable, so the target is modelled again from its first window."""
+        self.backend = backend
+        if self._origin:
+            self._model(*self._origin)
+
+    def _model(self, real: Pixels, box: Box) -> None:
         self.first = self.appearance = BLANK
         window = window_around(box)
-        real = frame.crop(window, PIXELS)
-        view = self._view(frame, real, window, box)
+        view = self._view(real, window, box)
         self._blend(view, box, (0.0, 0.0, 1.0))
         targets = self.appearance.targets
         for count, pixels in enumerate(_variations(real), 3):  # the real view counts twice
-            self._blend(self._view(frame, pixels, window, box), box, (1 - 1 / count, 0.0, 1 / count))
+            self._blend(self._view(pixels, window, box), box, (1 - 1 / count, 0.0, 1 / count))
         for _ in range(FIRST_SOLVES):
             self._blend(view, box, (1.0, 0.0, 0.0))
         self.first = self.appearance = self.appearance._replace(targets=targets)
 
-    def look(self, frame: Frame, window: Box, expected: Box) -> View:
-        return self._view(frame, frame.crop(window, PIXELS), window, expected)
+    def look(self, frame: Frame, window: Window, expected: Box) -> View:
+        return self._view(frame.crop(window.region, STRIDE * window.cells), window, expected)
 
-    def _view(self, frame: Frame, pixels: Pixels, window: Box, expected: Box) -> View:
-        model, size = self.appearance, np.array([to_cells(expected, window)[2:]], np.float32)
+    def _view(self, pixels: Pixels, window: Window, expected: Box) -> View:
+        model, size = self.appearance, np.array([window.to_cells(expected)[2:]], np.float32)
         maps, keys, found = self.backend.run("look", pixels[None], size, model.targets, model.weights)
         rows = self.backend.to_numpy(found).tolist()
-        return View(frame, window, maps, keys, [Peak(from_cells(row[:4], window), row[4], row[5]) for row in rows])
+        return View(window, maps, keys, [Peak(window.from_cells(row[:4]), row[4], row[5]) for row in rows])
 
     def judge(self, view: View, candidates: Sequence[tuple[Box, Cues]]) -> list[Verdict]:
-        rows = np.array([to_cells(box, view.window) + cues for box, cues in candidates], np.float32)
+        rows = np.array([view.window.to_cells(box) + cues for box, cues in candidates], np.float32)
         (judged,) = self.backend.run("judge", view.maps, rows, self.appearance.targets)
         verdicts = []
         for (box, _), row in zip(candidates, self.backend.to_numpy(judged), strict=True):
@@ -131,7 +142,7 @@ class Engine:
         self._blend(view, box, (1.0, 0.0, 0.0))
 
     def _blend(self, view: View, box: Box, rates: tuple[float, float, float]) -> None:
-        cells, shares = np.array([to_cells(box, view.window)], np.float32), np.array(rates, np.float32)
+        cells, shares = np.array([view.window.to_cells(box)], np.float32), np.array(rates, np.float32)
         self.appearance = Appearance(
             *self.backend.run(
                 "learn", view.maps, view.keys, cells, shares, *self.appearance, self.first.matrix, self.first.side

@@ -15,7 +15,7 @@ from .policies import Policy, likeliest
 from .search import Search
 from .shapes import Cues
 from .track import Track, distance, is_stranger, resize
-from .window import window_around
+from .window import CLOSE_CELLS, window_around
 
 MAX_ACTIONS = 10
 REACH = 0.7
@@ -40,10 +40,13 @@ class Candidate(NamedTuple):
 class DrlisTracker:
     def __init__(self, name: str, engine: Engine, policy: Policy = likeliest) -> None:
         self.name = name
-        self.device = engine.backend.device
         self.engine = engine
         self.policy = policy
         self.track: Track | None = None
+
+    @property
+    def device(self) -> str:
+        return self.engine.backend.device
 
     def init(self, image: Pixels | Frame, box: Iterable[float]) -> Estimate:
         frame = as_frame(image)
@@ -60,11 +63,11 @@ class DrlisTracker:
         if (frame.width, frame.height) != track.frame_size:
             track.rescale(frame.width, frame.height)
 
-        near = self.engine.look(frame, window_around(track.box), track.box)
+        near = self._look_near(track, frame)
         if track.lost_for:  # a look-alike at the old place must compete with the rest of the frame
             candidate, actions = self._restart(track, frame, near), [Action.RESTART]
         else:
-            candidate, actions = self._first_shift(track, near), [Action.CONTINUE]
+            candidate, actions = self._first_shift(track, frame, near), [Action.CONTINUE]
         while True:
             restarted = Action.RESTART in actions
             # The last action is a stop, and a restart may need the one before it.
@@ -86,17 +89,31 @@ class DrlisTracker:
             self._stop(track, candidate, update=action is Action.UPDATE)
         return Estimate(track.shown, lost, candidate.verdict.confidence, self.name, tuple(actions))
 
-    def carry(self, box: Box) -> None:
+    def carry(self, box: Box, scale: float = 1.0) -> None:
         """In place of `update`, where another tracker has followed the target to `box`."""
         assert self.track
-        self.track.carry(box)
+        self.track.carry(box, scale)
 
-    def _first_shift(self, track: Track, view: View) -> Candidate:
+    def take_over(self, other: DrlisTracker, frame: Frame | None) -> None:
+        """Goes on with another model's track. With a `frame`, it first learns the target's box there."""
+        self.track = other.track
+        if frame and self.track:
+            self.engine.catch_up(frame, self.track.shown)
+
+    def _look_near(self, track: Track, frame: Frame) -> View:
+        """A steady target is first sought in the middle of the window alone."""
+        if self.engine.backend.any_window and track.is_steady():
+            view = self.engine.look(frame, window_around(track.box, CLOSE_CELLS), track.box)
+            if track.expects(view.peaks[0]):
+                return view
+        return self.engine.look(frame, window_around(track.box), track.box)
+
+    def _first_shift(self, track: Track, frame: Frame, view: View) -> Candidate:
         """To the strongest peak, weighted by its distance. The critic settles a close contest."""
         favourite = max(view.peaks, key=lambda peak: peak.score / (1 + (distance(track.box, peak.box) / REACH) ** 2))
         other = view.peaks[favourite is view.peaks[0]]
         contested = other.score > CONTENDER * favourite.score
-        return self._best(self._candidates(track, view, [favourite, other][: 1 + contested], restarted=False))
+        return self._best(self._candidates(track, frame, view, [favourite, other][: 1 + contested], restarted=False))
 
     def _shift(self, track: Track, candidate: Candidate) -> Candidate:
         """Eq. 1 and 2."""
@@ -110,9 +127,9 @@ class DrlisTracker:
         track.search = track.search or Search(track.box, frame, track.scene, (track.looks, track.first_looks))
         views = [near, *(self.engine.look(frame, window_around(place), place) for place in track.search.places(frame))]
         peak, view = max(((view.peaks[0], view) for view in views[1:]), key=lambda pair: pair[0].score)
-        if peak.score > LEAD_SCORE and distance(peak.box, view.window) > 0.5:
+        if peak.score > LEAD_SCORE and distance(peak.box, view.window.region) > 0.5:
             track.search.follow(peak.box.confined(frame.width, frame.height))
-        found = [c for view in views for c in self._candidates(track, view, view.peaks[:RESTART_PEAKS], True)]
+        found = [c for view in views for c in self._candidates(track, frame, view, view.peaks[:RESTART_PEAKS], True)]
         return self._best([candidate for candidate in found if not is_stranger(candidate.cues)] or found)
 
     def _stop(self, track: Track, candidate: Candidate, update: bool) -> None:
@@ -125,8 +142,10 @@ class DrlisTracker:
     def _best(self, candidates: Sequence[Candidate]) -> Candidate:
         return candidates[self.engine.best([c.verdict for c in candidates]) if len(candidates) > 1 else 0]
 
-    def _candidates(self, track: Track, view: View, peaks: Sequence[Peak], restarted: bool) -> list[Candidate]:
-        sightings = [sighting_of(view.frame, peak.box) for peak in peaks]
+    def _candidates(
+        self, track: Track, frame: Frame, view: View, peaks: Sequence[Peak], restarted: bool
+    ) -> list[Candidate]:
+        sightings = [sighting_of(frame, peak.box) for peak in peaks]
         cues = [track.cues(view, peak, seen, restarted) for peak, seen in zip(peaks, sightings, strict=True)]
         verdicts = self.engine.judge(view, [(peak.box, cue) for peak, cue in zip(peaks, cues, strict=True)])
         return [Candidate(view, *parts) for parts in zip(sightings, cues, verdicts, strict=True)]

@@ -30,40 +30,46 @@ class Comparison(NamedTuple):
     boxes: Tensor  # (N, 4, CELLS, CELLS): its box, if so
 
 
-def cell_centres(like: Tensor) -> Tensor:
-    return torch.arange(CELLS, device=like.device, dtype=torch.float32) + 0.5
+def cell_centres(like: Tensor, cells: int) -> Tensor:
+    return torch.arange(cells, device=like.device, dtype=torch.float32) + 0.5
 
 
 def crop(maps: Tensor, boxes: Tensor) -> Tensor:
     """Bilinear crops (N, K, CROP, CROP, C) of maps (N, CELLS, CELLS, C) at boxes (N, K, 4)."""
     steps = (torch.arange(CROP, device=maps.device, dtype=torch.float32) - CROP // 2) / (CROP - 2)
     points = boxes[..., :2, None] + boxes[..., 2:, None] * steps
-    weights = F.relu(1 - (points[..., None] - cell_centres(maps)).abs())
-    count, _, _, channels = maps.shape
-    rows = weights[:, :, 1].reshape(count, -1, CELLS) @ maps.flatten(2)
-    return weights[:, :, :1] @ rows.view(count, -1, CROP, CELLS, channels)
+    count, cells, _, channels = maps.shape
+    weights = F.relu(1 - (points[..., None] - cell_centres(maps, cells)).abs())
+    rows = weights[:, :, 1].reshape(count, -1, cells) @ maps.flatten(2)
+    return weights[:, :, :1] @ rows.view(count, -1, CROP, cells, channels)
 
 
-def bump(boxes: Tensor) -> Tensor:
+def bump(boxes: Tensor, cells: int = CELLS) -> Tensor:
     """A Gaussian (N, CELLS, CELLS) on each box, half as elongated as the box."""
     spread = 0.2 * (boxes[:, 2:] * (CELLS / CONTEXT)).sqrt()
-    along = torch.exp(-0.5 * ((cell_centres(boxes) - boxes[:, :2, None]) / spread[..., None]) ** 2)
+    along = torch.exp(-0.5 * ((cell_centres(boxes, cells) - boxes[:, :2, None]) / spread[..., None]) ** 2)
     return along[:, 1, :, None] * along[:, 0, None, :]
 
 
-def filter_labels(boxes: Tensor) -> tuple[Tensor, Tensor]:
+def filter_labels(boxes: Tensor, cells: int = CELLS) -> tuple[Tensor, Tensor]:
     """What the online filter should answer in each cell (N, cells, 1), and how much that cell counts."""
-    labels = bump(boxes).view(-1, CELLS * CELLS, 1)
+    labels = bump(boxes, cells).view(-1, cells * cells, 1)
     return labels, 1 + 1.5 * labels
 
 
 def normal_equations(keys: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
     """Of the least-squares fit of the online filter: the matrix (N, FILTER, FILTER) and the right side."""
-    padded = F.pad(keys, (0, 0, 2, 2, 2, 2))
-    rows = torch.cat([padded[:, y : y + CELLS, x : x + CELLS] for y in (0, 2, 4) for x in (0, 2, 4)], -1)
-    labels, weights = filter_labels(boxes)
+    padded, cells = F.pad(keys, (0, 0, 2, 2, 2, 2)), keys.shape[1]
+    rows = torch.cat([padded[:, y : y + cells, x : x + cells] for y in (0, 2, 4) for x in (0, 2, 4)], -1)
+    labels, weights = filter_labels(boxes, cells)
     rows = rows.flatten(1, 2) * weights
     return rows.transpose(1, 2) @ rows, rows.transpose(1, 2) @ (labels * weights)
+
+
+def unit(vectors: Tensor) -> Tensor:
+    """`F.normalize`, less its export's slow broadcast."""
+    length: Tensor = torch.linalg.vector_norm(vectors, dim=-1, keepdim=True)
+    return vectors * length.clamp(min=1e-12).reciprocal()
 
 
 def head(inputs: int, outputs: int) -> nn.Sequential:
@@ -128,12 +134,12 @@ class Predictor(nn.Module):
         # 64 channels, of which 56 are read: ONNX Runtime's fast convolutions work in blocks of 16.
         cells = self.project(context).permute(0, 2, 3, 1).float()
         features, keys = cells[..., :FEATURES], cells[..., FEATURES : FEATURES + KEYS]
-        return Embedding(context, F.normalize(features, dim=-1), F.normalize(keys, dim=-1))
+        return Embedding(context, unit(features), unit(keys))
 
     def respond(self, keys: Tensor, weights: Tensor) -> Tensor:
         """The maps (N x M, 1, CELLS, CELLS) of M online filters on each of N windows."""
         taps = weights.reshape(keys.shape[0], -1, KEYS) @ keys.flatten(1, 2).transpose(1, 2)
-        return F.conv2d(taps.view(-1, TAPS, CELLS, CELLS), self.tap_sum, padding=2, dilation=2)
+        return F.conv2d(taps.view(-1, TAPS, *keys.shape[1:3]), self.tap_sum, padding=2, dilation=2)
 
     def compare(self, seen: Embedding, targets: Tensor, weights: Tensor, size: Tensor) -> Comparison:
         """Compares a window with the targets and the online filter (N, FILTER, 1), given the last size.
@@ -141,18 +147,18 @@ class Predictor(nn.Module):
         `targets` (N, 2, CROP, CROP, FEATURES) are f* and the first frame's f. f* knows how the target looks now, but is
         cut along the tracker's own boxes; only the first frame says for certain how far the target extends.
         """
-        cells = targets[:, :, 1:-1, 1:-1].flatten(1, 3)
-        likeness = (seen.features.flatten(1, 2) @ cells.transpose(1, 2)).view(-1, CELLS, CELLS, 50).permute(0, 3, 1, 2)
+        inner, cells = targets[:, :, 1:-1, 1:-1].flatten(1, 3), seen.features.shape[1]
+        likeness = (seen.features.flatten(1, 2) @ inner.transpose(1, 2)).view(-1, cells, cells, 50).permute(0, 3, 1, 2)
         response = self.respond(seen.keys, weights)
         size = size[..., None, None]
-        shape = torch.log(size * (CONTEXT / CELLS)).expand(-1, -1, CELLS, CELLS).to(likeness.dtype)
+        shape = torch.log(size * (CONTEXT / CELLS)).expand(-1, -1, cells, cells).to(likeness.dtype)
         evidence = torch.cat([likeness, response.expand(-1, 5, -1, -1), shape], 1)
         x = F.relu(self.read_context(seen.context) + self.read_evidence(evidence))
         for block in self.mix:
             x = x + block(x)
         out = self.locate(x).float()
-        centres = cell_centres(out)
-        grid = torch.stack([centres.expand(CELLS, -1), centres[:, None].expand(-1, CELLS)])
+        centres = cell_centres(out, cells)
+        grid = torch.stack([centres.expand(cells, -1), centres[:, None].expand(-1, cells)])
         boxes = torch.cat([grid + 2 * out[:, 1:3], size * torch.exp(torch.tanh(out[:, 3:]))], 1)
         maps = torch.cat([seen.features.to(x.dtype), x.permute(0, 2, 3, 1)], -1)
         return Comparison(maps, response, 2 * out[:, :1] + 6 * response - 5, boxes)

@@ -13,7 +13,7 @@ import cv2
 from ..frame import Frame
 from ..geometry import Box
 from .looks import PATTERN, Looks, surroundings_of
-from .window import window_around
+from .window import window_side
 
 SCALES = (1.0, 1.4, 1.0, 0.7, 2.0)
 """Of each sweep over the frame, since a target may come back nearer or further away."""
@@ -56,7 +56,7 @@ def sweep(last: Box, width: int, height: int, rng: random.Random) -> Iterator[Bo
     """Without end, boxes to centre a window on. Each sweep covers the frame, outward from `last`."""
     for scale in itertools.cycle(SCALES):
         size = last.width * scale, last.height * scale
-        side = window_around(Box(0, 0, *size)).width
+        side = window_side(Box(0, 0, *size))
         centres = itertools.product(_positions(width, side, rng), _positions(height, side, rng))
         for centre in sorted(centres, key=lambda centre: math.dist(centre, last.centre)):
             yield Box.around(*centre, *size)

@@ -1,4 +1,4 @@
-"""The graphs in torch, for CUDA."""
+"""The graphs in plain torch, for training: they follow the model as it learns."""
 
 from __future__ import annotations
 
@@ -28,6 +28,8 @@ def load_model(folder: Path) -> Model:
 
 
 class TorchBackend:
+    any_window = True
+
     def __init__(self, model: Model, device: str) -> None:
         self.device = device
         self._graphs = graphs(model.to(device))

@@ -18,6 +18,11 @@ SHOWN_RESIZE_RATE = 0.5
 LOOKS_RATE = 0.1
 USUAL_RATE = 0.05
 RIVAL_SCORE = 0.15
+STEADY_SCORE = 0.4
+STEADY_MOVE = 0.25
+SLENDER = 2.2
+AS_EXPECTED = 0.6
+NEARBY = 0.5
 OTHER_COLOURS = 0.8
 BEYOND_LIGHT = 0.15
 
@@ -44,6 +49,14 @@ class Track:
     carried_for: int = 0
     search: Search | None = None
     sure_size: tuple[float, float] | None = None
+
+    def is_steady(self) -> bool:
+        """Whether the next frame is likely to have the whole target near the last box, and easy to see."""
+        calm = self.last_score > STEADY_SCORE and self.usual_distance < STEADY_MOVE
+        return calm and not self.lost_for and max(self.box[2:]) < SLENDER * self.box.size
+
+    def expects(self, peak: Peak) -> bool:
+        return peak.score > AS_EXPECTED * self.last_score and distance(self.box, peak.box) < NEARBY
 
     def cues(self, view: View, peak: Peak, seen: Sighting, restarted: bool) -> Cues:
         away, (looks, scene) = distance(self.box, peak.box), seen
@@ -75,11 +88,16 @@ class Track:
             stale_for=min(self.stale_for, 8) / 4,
         )
 
-    def move(self, view: View, box: Box, seen: Sighting, cues: Cues, update: bool) -> None:
-        """The frame has ended on `box`."""
+    def place(self, box: Box) -> None:
+        """Goes to the box's centre, and part of the way to its size."""
         dx, dy, dw, dh = self.box.shift_to(box)
         rates = (1 - (1 - rate) ** math.sqrt(1 + self.carried_for) for rate in (SHOWN_RESIZE_RATE, RESIZE_RATE))
         self.shown, self.box = (self.box.shifted((dx, dy, r * dw, r * dh)).confined(*self.frame_size) for r in rates)
+        self.carried_for = 0
+
+    def move(self, view: View, box: Box, seen: Sighting, cues: Cues, update: bool) -> None:
+        """The frame has ended on `box`."""
+        self.place(box)
         self.rivals = [peak for peak in view.peaks if peak.score > RIVAL_SCORE and peak.box.iou(box) < 0.3]
         self.last, self.last_score = seen, cues.score
         self.usual_score += USUAL_RATE * (cues.score - self.usual_score)
@@ -87,7 +105,7 @@ class Track:
         self.usual_match += 2 * USUAL_RATE * (cues.match - self.usual_match)
         self.usual_distance += 2 * USUAL_RATE * (min(cues.distance, 0.7) - self.usual_distance)
         self.held_for = 0 if self.lost_for else self.held_for + 1
-        self.lost_for, self.carried_for, self.search = 0, 0, None
+        self.lost_for, self.search = 0, None
         self.stale_for = 0 if update else self.stale_for + 1
         if update:
             self.looks, self.scene = self.looks.towards(seen.target, LOOKS_RATE), seen.surroundings
@@ -98,9 +116,9 @@ class Track:
             self.box, self.search = Box.around(*self.box.centre, *self.sure_size), None
         self.lost_for += 1
 
-    def carry(self, box: Box) -> None:
-        """Another tracker had a frame. Its box says where to look next, and nothing about looks or size."""
-        self.box, self.shown = Box.around(*box.centre, self.box.width, self.box.height), box
+    def carry(self, box: Box, scale: float) -> None:
+        """Another tracker had a frame. Its box says where to look next, and `scale` at what size."""
+        self.box, self.shown = Box.around(*box.centre, scale * self.box.width, scale * self.box.height), box
         self.carried_for, self.stale_for = self.carried_for + 1, self.stale_for + 1
 
     def rescale(self, width: int, height: int) -> None:

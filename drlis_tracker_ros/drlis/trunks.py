@@ -81,8 +81,8 @@ class Trunk(nn.Module):
 
     def __init__(self, stem: nn.Module, *blocks: nn.Module) -> None:
         super().__init__()
-        self.register_buffer("mean", 255 * torch.tensor([0.406, 0.456, 0.485]).view(3, 1, 1), persistent=False)
-        self.register_buffer("gain", 1 / 255 / torch.tensor([0.225, 0.224, 0.229]).view(3, 1, 1), persistent=False)
+        self.register_buffer("mean", 255 * torch.tensor([0.406, 0.456, 0.485]), persistent=False)
+        self.register_buffer("gain", 1 / 255 / torch.tensor([0.225, 0.224, 0.229]), persistent=False)
         self.stem, self.blocks = stem, nn.ModuleList(blocks)
 
     def load_imagenet(self, weights: dict[str, Tensor]) -> None:
@@ -93,7 +93,9 @@ class Trunk(nn.Module):
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """BGR bytes (N, H, W, 3) to the maps at strides 8 and 16."""
-        x = (pixels.permute(0, 3, 1, 2).float() - self.mean) * self.gain
+        width = pixels.shape[2]  # row by row, as ONNX Runtime is slow to broadcast over three channels
+        rows = (pixels.flatten(2).to(self.mean.dtype) - self.mean.repeat(width)) * self.gain.repeat(width)
+        x = rows.view(-1, width, width, 3).permute(0, 3, 1, 2)
         fine = self.blocks[1](self.blocks[0](self.stem(x)))
         return fine, self.blocks[2](fine)
 

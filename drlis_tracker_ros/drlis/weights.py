@@ -11,7 +11,14 @@ FORMAT = 1
 MODELS = ("drlis", "drlis-large")
 MANIFEST = "model.json"
 TENSORS = "model.safetensors"
-GRAPHS = ("look", "judge", "value", "learn", "tune")
+GRAPHS = {
+    "look": ("pixels", 4),
+    "judge": ("maps", 3),
+    "value": ("state", 1),
+    "learn": ("maps", 10),
+    "tune": ("state", 2),
+}
+"""Each with its first input, and how many it has."""
 SHIPPED = Path(__file__).parents[1] / "weights"
 
 

@@ -3,28 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..geometry import Box
 
-PIXELS = 160
+STRIDE = 8
+"""The trunk's pixels to a cell."""
 CELLS = 20
+CLOSE_CELLS = 14
+"""The middle of the same window. It costs half as much, and is enough while the target is steady."""
+PIXELS = STRIDE * CELLS
 CONTEXT = 4.0
-"""The window's side, in target sizes."""
+"""The whole window's side, in target sizes."""
 
 
-def window_around(box: Box) -> Box:
-    side = max(CONTEXT * box.size, 1.3 * max(box.width, box.height))
-    return Box.around(*box.centre, side, side)
+class Window(NamedTuple):
+    region: Box
+    cells: int
+
+    def to_cells(self, box: Box) -> tuple[float, float, float, float]:
+        """The box as the networks take it: centre and size, in cells."""
+        left, top, side, _ = self.region
+        scale, (x, y) = self.cells / side, box.centre
+        return (x - left) * scale, (y - top) * scale, box.width * scale, box.height * scale
+
+    def from_cells(self, cells: Iterable[float]) -> Box:
+        x, y, width, height = cells
+        left, top, side, _ = self.region
+        scale = side / self.cells
+        return Box.around(left + x * scale, top + y * scale, width * scale, height * scale)
 
 
-def to_cells(box: Box, window: Box) -> tuple[float, float, float, float]:
-    """The box as the networks take it: centre and size, in cells."""
-    scale = CELLS / window.width
-    x, y = box.centre
-    return (x - window.x) * scale, (y - window.y) * scale, box.width * scale, box.height * scale
+def window_side(box: Box) -> float:
+    return max(CONTEXT * box.size, 1.3 * max(box.width, box.height))
 
 
-def from_cells(cells: Iterable[float], window: Box) -> Box:
-    x, y, width, height = cells
-    scale = window.width / CELLS
-    return Box.around(window.x + x * scale, window.y + y * scale, width * scale, height * scale)
+def window_around(box: Box, cells: int = CELLS) -> Window:
+    side = window_side(box) * cells / CELLS
+    return Window(Box.around(*box.centre, side, side), cells)

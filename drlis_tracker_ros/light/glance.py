@@ -72,6 +72,8 @@ class Lookout:
     def __init__(self, frame: Frame, box: Box) -> None:
         self._before, self._place = patch_of(frame, box), box
         self._known = self._seen = _pattern(self._before, 0j)
+        self.change = 0.0
+        """The sum of 1 - correlation from each box that passed to the next."""
 
     def glance(self, frame: Frame, box: Box) -> Glance:
         return Glance(frame, box, patch_of(frame, box), self._before, move_between(self._place, box))
@@ -81,6 +83,7 @@ class Lookout:
         seen = _pattern(glance.patch, move_between(glance.box, box))
         likeness = float(seen @ self._known)
         if likeness >= FAILED:
+            self.change += 1 - float(seen @ self._seen)
             self._before, self._place, self._seen = glance.patch, glance.box, seen
         return likeness
 

@@ -13,10 +13,15 @@ from .meter import SEARCH_PASSES
 from .plan import Plan
 from .policy import Ladder
 
-HORIZON = 15.0
-"""Frames over which a saving is spent, or a debt repaid."""
-MOST_SAVED, MOST_OWED = 0.5 * HORIZON, 5 * HORIZON
+HORIZON = 400.0
+"""Frames over which a small saving is spent, or a small debt repaid. So easy moments pay for hard ones."""
+LEEWAY = 60.0
+"""Frames' worth of the budget at which a saving or a debt is no longer small."""
 WITH_PEEKS = 1.2
+SPARSE = 0.16
+"""Of the model's cost. Debt alone hardly pushes below it: a hard target is lost there, and searching costs more."""
+BURST = 3
+"""Times the budget that a search may spend until the debt is half the leeway. Most targets are found by then."""
 MARGIN = 1.15
 """The other model takes over only if it would be better at a budget this much higher and lower too."""
 
@@ -31,7 +36,7 @@ class Planner:
         """In frames' worth of the budget."""
 
     def account(self, frames: int, spent: float, budget: float) -> None:
-        self.credit = min(max(self.credit + frames - spent / budget, -MOST_OWED), MOST_SAVED)
+        self.credit = min(max(self.credit + frames - spent / budget, -2 * LEEWAY), LEEWAY)
 
     def plan(self, budget: float, costs: Mapping[str, float]) -> Plan:
         """With the model that errs least on the budget, at the level that costs about what can be spent now."""
@@ -44,9 +49,11 @@ class Planner:
         for other in ladders:
             if other is not ladder and (_errors(other, costs, near) < _errors(ladder, costs, near)).all():
                 ladder = other
-        self._ladder, allowance = ladder, budget * math.exp(self.credit / HORIZON)
+        self._ladder, allowance = ladder, budget * math.exp(self.credit / HORIZON + (self.credit / LEEWAY) ** 3)
+        allowance = max(allowance, min(SPARSE * costs[ladder.choices[0]], 0.8 * budget))
         misses = [abs(math.log(cost / allowance)) for cost in _level_costs(ladder, costs)]
-        search_every = math.ceil(WITH_PEEKS * SEARCH_PASSES * costs[ladder.choices[0]] / budget)
+        searching = budget * (BURST if self.credit > -LEEWAY / 2 else 1)
+        search_every = math.ceil(WITH_PEEKS * SEARCH_PASSES * costs[ladder.choices[0]] / searching)
         return ladder.plan(ladder.levels[misses.index(min(misses))], costs, search_every)
 
 

@@ -12,12 +12,11 @@ from typing import Any, NamedTuple
 from ..drlis.weights import SHIPPED
 from ..errors import InputError
 from ..files import replacing
-from .plan import STATES, Plan
+from .plan import ROWS, Plan
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED_POLICY = SHIPPED / "policy.json"
 MAX_BYTES = 10_000_000
-ROWS = tuple(f"flow {flow:.2f}+, run {run:2}+, confidence {confidence:.2f}+" for flow, run, confidence in STATES)
 
 
 class Level(NamedTuple):
@@ -68,7 +67,7 @@ def read_policy(path: str | Path | None = None) -> list[Ladder]:
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is not a policy from `drlis train --model selector`: {error!r}") from None
     if version != FORMAT:
-        raise InputError(f"{path} has policy format {version}, and this release reads {FORMAT}: upgrade the package")
+        raise InputError(f"{path} has policy format {version}, and this release reads and trains format {FORMAT}")
     return ladders
 
 

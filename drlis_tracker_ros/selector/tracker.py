@@ -12,7 +12,7 @@ from .planner import Planner
 from .policy import Ladder
 from .switch import Switch
 
-PLAN_EVERY = 5
+PLAN_EVERY = 10
 """Frames."""
 
 
@@ -20,9 +20,13 @@ class BudgetedTracker:
     def __init__(self, switch: Switch, ladders: Sequence[Ladder], budget_ms: float) -> None:
         if not 0 < budget_ms < math.inf:
             raise InputError(f"budget_ms must be a positive number, not {budget_ms}")
-        self.name, self.device = switch.name, switch.device
+        self.name = switch.name
         self.switch, self.budget_ms, self._ladders = switch, budget_ms, ladders
         self._start()
+
+    @property
+    def device(self) -> str:
+        return self.switch.device
 
     def init(self, image: Pixels | Frame, box: Iterable[float]) -> Estimate:
         self._start()

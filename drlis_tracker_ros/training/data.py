@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from ..drlis.window import window_around
+from ..drlis.window import window_side
 from ..errors import InputError
 from ..frame import Pixels
 from ..geometry import MIN_SIDE, Box
@@ -95,7 +95,7 @@ def cut_tracks(clip: Clip) -> list[list[Sight]]:
     for shot in open_footage(clip.footage):
         for track, frames, found in zip(clip.tracks, wanted, sights, strict=True):
             if shot.number in frames and (box := track.boxes[shot.number]):
-                side = 1.5 * window_around(box).width
+                side = 1.5 * window_side(box)
                 width, height = box.width * PATCH / side, box.height * PATCH / side
                 patch = shot.frame.crop(Box.around(*box.centre, side, side), PATCH)
                 found.append(Sight(patch, Box.around(PATCH / 2, PATCH / 2, width, height)))

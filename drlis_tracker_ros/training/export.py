@@ -25,7 +25,13 @@ from ..sources.clips import Clip
 from .int8 import calibration_windows, quantise
 
 OPSET = 17
-BATCHED = ("candidates", "state")
+FREE_AXES = {
+    "candidates": {0: "count"},
+    "state": {0: "count"},
+    "pixels": {1: "pixels", 2: "pixels"},
+    "maps": {1: "cells", 2: "cells"},
+    "keys": {1: "cells", 2: "cells"},
+}
 
 
 def export(model: Model, folder: Path, recipe: Mapping[str, object], clips: Sequence[Clip]) -> None:
@@ -64,7 +70,7 @@ def _onnx_graphs(model: Model, clips: Sequence[Clip]) -> dict[str, bytes]:
                 examples[name],
                 stream,  # type: ignore[arg-type]
                 input_names=inputs,
-                dynamic_axes={key: {0: "count"} for key in inputs if key in BATCHED},
+                dynamic_axes={key: FREE_AXES[key] for key in inputs if key in FREE_AXES},
                 opset_version=OPSET,
                 dynamo=False,
             )

@@ -29,7 +29,7 @@ def calibration_windows(clips: Sequence[Clip]) -> list[Pixels]:
     for clip, track, number in starts[:: len(starts) // WINDOWS + 1]:
         shot = next((shot for shot in open_footage(clip.footage) if shot.number >= number), None)
         if shot and (box := track.boxes[number]):
-            windows.append(shot.frame.crop(window_around(box), PIXELS))
+            windows.append(shot.frame.crop(window_around(box).region, PIXELS))
     return [cv2.transform(windows[index % len(windows)], augment.lighting(rng, 1.0)) for index in range(WINDOWS)]
 
 

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.utils.data import Dataset
 from tqdm import tqdm
 
-from ..drlis.window import CELLS, PIXELS, window_around
+from ..drlis.window import CELLS, PIXELS, window_side
 from ..frame import Pixels
 from ..geometry import Box
 from ..sources.clips import Clip
@@ -133,7 +133,7 @@ class Pairs(Dataset[Batch]):
         size = size * scene.part[1]
         error = pick((0.06, 0.15, 0.3), rng)
         last_size = size * np.exp(rng.normal(0, error) + rng.normal(0, 0.6 * error, 2))
-        scale = PIXELS / window_around(Box(0, 0, *last_size)).width
+        scale = PIXELS / window_side(Box(0, 0, *last_size))
         centre = PIXELS * (0.5 + rng.uniform(-1, 1, 2) * pick((0.08, 0.2, 0.38), rng))
         middle = (points.min(0) + points.max(0)) / 2 if sight.outline is not None else np.zeros(2)
         middle = middle + linear @ (scene.part[0] * sight.box[2:])

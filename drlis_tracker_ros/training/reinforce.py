@@ -65,7 +65,7 @@ class Replay(nn.Module):
 class LiveHeads:
     """The frozen layers in ONNX Runtime, which is twice as fast on a CPU, and the heads as they learn in torch."""
 
-    device = "cpu"
+    device, any_window = "cpu", True
 
     def __init__(self, model: Model, clips: Sequence[Clip]) -> None:
         self._live = TorchBackend(model, "cpu")

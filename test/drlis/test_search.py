@@ -23,7 +23,7 @@ def test_a_sweep_starts_nearby_and_covers_the_frame():
         places = sweep(last, 640, 480, rng)
         first = next(places)
         same_scale = itertools.takewhile(lambda place, width=first.width: place.width == width, places)
-        windows = [window_around(place) for place in (first, *same_scale)]
+        windows = [window_around(place).region for place in (first, *same_scale)]
         assert windows[0].intersection(last).size > 0
         for _ in range(30):
             point = Box(rng.uniform(5, 634), rng.uniform(5, 474), 1, 1)

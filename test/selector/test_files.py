@@ -4,7 +4,8 @@ import pytest
 
 from drlis_tracker_ros import InputError, create_tracker
 from drlis_tracker_ros.selector.meter import read_costs
-from drlis_tracker_ros.selector.policy import ROWS, SHIPPED_POLICY, read_policy, write_policy
+from drlis_tracker_ros.selector.plan import ROWS
+from drlis_tracker_ros.selector.policy import SHIPPED_POLICY, read_policy, write_policy
 
 
 def test_a_policy_reads_back_as_written(tmp_path):
@@ -15,10 +16,10 @@ def test_a_policy_reads_back_as_written(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda policy: policy.update(format=2), "format 2"),
+        (lambda policy: policy.update(format=3), "format 3"),
         (lambda policy: policy.update(ladders=[]), "knows none"),
         (lambda policy: policy["ladders"][0].update(softness=0), "softness"),
-        (lambda policy: policy["ladders"][0]["levels"][1]["values"].pop(ROWS[3]), "flow 0.00"),
+        (lambda policy: policy["ladders"][0]["levels"][1]["values"].pop(ROWS[3]), "run 0"),
         (lambda policy: policy["ladders"][0]["levels"][1].update(uses=[1]), "finite numbers"),
     ],
 )

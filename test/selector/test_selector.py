@@ -10,12 +10,12 @@ import pytest
 
 from drlis_tracker_ros import Action, Box, InputError, create_tracker
 from drlis_tracker_ros.drlis.weights import MODELS, SHIPPED
-from drlis_tracker_ros.selector.plan import STATES, Plan, state_of
+from drlis_tracker_ros.selector.plan import ROWS, Plan, state_of
 from drlis_tracker_ros.selector.switch import MAX_RUN
 from drlis_tracker_ros.sources.scene import FRAMES
 
 BLACK = np.zeros((480, 640, 3), np.uint8)
-ONLY_LK = Plan(["drlis", "lk"], [[0.0, 1.0]] * len(STATES), [0.0, 0.0], 0.001)
+ONLY_LK = Plan(["drlis", "lk"], [[0.0, 1.0]] * len(ROWS), [0.0, 0.0], 0.001)
 
 
 def follow(tracker, scene, indices):
@@ -107,11 +107,11 @@ def test_own_weights_are_the_only_model():
 
 def test_choices_are_drawn_by_softmax_and_the_flow_is_read_only_when_it_matters():
     rng, flows = random.Random(0), []
-    plan = Plan(["a", "b", "c"], [[0.0, 0.3, 9.0]] * len(STATES), [0.0, 0.2, math.inf], 0.1)
-    counts = Counter(plan.draw(lambda: flows.append(0) or 0.0, 2, 0.9, rng) for _ in range(4000))
+    plan = Plan(["a", "b", "c"], [[0.0, 0.3 / 4, 9.0]] * len(ROWS), [0.0, 0.2, math.inf], 0.1)
+    counts = Counter(plan.draw(lambda: flows.append(0) or 0.0, 2, 0.1, 0.9, rng) for _ in range(4000))
     assert (counts["b"] / counts["a"], counts["c"], flows) == (pytest.approx(math.e, rel=0.1), 0, [])
 
-    values = [[0.0, 1.0] for _ in STATES]
-    values[state_of(0.1, 2, 0.9)] = [1.0, 0.0]
+    values = [[0.0, 1.0] for _ in ROWS]
+    values[state_of(0.1, 2, 0.1, 0.9)[0]] = [9.0, 0.0]
     plan = Plan(["a", "b"], values, [0.0, 0.0], 0.001)
-    assert [plan.draw(lambda flow=flow: flow, 2, 0.9, rng) for flow in (0.0, 0.03, 0.1)] == ["b", "b", "a"]
+    assert [plan.draw(lambda flow=flow: flow, 2, 0.1, 0.9, rng) for flow in (0.0, 0.03, 0.1)] == ["b", "b", "a"]
