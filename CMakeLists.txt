@@ -20,11 +20,15 @@ if(DRLIS_WHEEL)
   endforeach()
 endif()
 
-rosidl_generate_interfaces(${PROJECT_NAME} msg/Box.msg msg/Load.msg msg/Selection.msg msg/TrackingStatus.msg
-  DEPENDENCIES std_msgs)
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/Box.msg msg/Load.msg msg/Selection.msg msg/Target.msg msg/TrackingStatus.msg DEPENDENCIES std_msgs)
 
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
-install(PROGRAMS scripts/selector_node scripts/tracker_node DESTINATION lib/${PROJECT_NAME})
+foreach(node follower pick selector source tracker)
+  string(REPLACE tracker node command ${node})
+  configure_file(scripts/node.in ${node}_node @ONLY)
+  install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/${node}_node DESTINATION lib/${PROJECT_NAME})
+endforeach()
 
 if(NOT DRLIS_WHEEL)
   # rosidl has installed a Python package of this name, so ament_python_install_package would clash with it.

@@ -99,10 +99,13 @@ setup(
     ],
     extras_require={
         "ros": [
+            "ros-jazzy-diagnostic-msgs==5.3.6",
+            "ros-jazzy-geometry-msgs==5.3.6",
             "ros-jazzy-rclpy==7.1.6",
             "ros-jazzy-rmw-fastrtps-cpp==8.4.3",
             "ros-jazzy-sensor-msgs==5.3.6",
             "ros-jazzy-std-srvs==5.3.6",
+            "ros-jazzy-visualization-msgs==5.3.6",
         ],
         "gpu": GPU,
         "train": [*GPU, "huggingface_hub>=0.20", "onnx>=1.15"],

@@ -27,12 +27,15 @@ class Display:
         self.canvas.create_image(0, 0, image=self._picture, anchor="nw")
         self.scale = 1.0
         """Screen pixels for each pixel of the image."""
+        self.size = 0, 0
+        """Of the image."""
         self.is_open = True
 
     def show(self, image: Pixels) -> None:
         if not self.is_open:
             return
         height, width = image.shape[:2]
+        self.size = width, height
         room = 0.85 * min(self.root.winfo_screenwidth() / width, self.root.winfo_screenheight() / height)
         self.scale = min(room, max(640 / width, 1.0))
         size = round(width * self.scale), round(height * self.scale)

@@ -30,6 +30,10 @@ def draw_box(image: Pixels, box: Box, colour: Colour, thickness: int = 2) -> Non
     cv2.rectangle(image, *corners, colour, thickness)
 
 
+def draw_corner(image: Pixels, corner: complex) -> None:
+    cv2.drawMarker(image, (round(corner.real), round(corner.imag)), COLOURS[Action.UPDATE], thickness=2)
+
+
 def draw_caption(image: Pixels, text: str, colour: Colour = (255, 255, 255)) -> None:
     scale = max(image.shape[1] / 1100, 0.33)
     weight = max(round(1.5 * scale), 1)

@@ -11,6 +11,32 @@ from .frame import Frame, Pixels
 from .geometry import Box, checked_box
 
 
+class Drag:
+    """The outline that follows the mouse."""
+
+    def __init__(self, display: Display) -> None:
+        self._display, self._corners = display, [-9.0] * 4
+        self._outline = display.canvas.create_rectangle(*self._corners, outline="#3cdc5a", width=2)
+        display.canvas.bind("<ButtonPress-1>", lambda event: self._move(event.x, event.y, event.x, event.y))
+        display.canvas.bind("<B1-Motion>", lambda event: self._move(*self._corners[:2], event.x, event.y))
+
+    def box(self) -> Box | None:
+        """In the image's pixels. One that is too small rings the bell."""
+        x0, y0, x1, y1 = (value / self._display.scale for value in self._corners)
+        try:
+            return checked_box((min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)), *self._display.size)
+        except InputError:
+            self._display.root.bell()
+            return None
+
+    def erase(self) -> None:
+        self._move(-9, -9, -9, -9)
+
+    def _move(self, *corners: float) -> None:
+        self._corners = list(corners)
+        self._display.canvas.coords(self._outline, *corners)
+
+
 class Picker:
     """Its window opens at the first question."""
 
@@ -32,35 +58,24 @@ class Picker:
         display = self.display
         if not display.is_open:
             return "q", None
-        root, canvas = display.root, display.canvas
+        root = display.root
         root.deiconify()
         root.title(f"drlis: {hint}")
         display.show(image)
-        outline, corners, pressed = canvas.create_rectangle(-9, -9, -9, -9, outline="#3cdc5a", width=2), [0.0] * 4, []
-
-        def drag(event: Any, start: bool = False) -> None:
-            corners[:] = [*((event.x, event.y) if start else corners[:2]), event.x, event.y]
-            canvas.coords(outline, *corners)
+        drag, pressed = Drag(display), []
 
         def press(event: Any) -> None:
             pressed.append("q" if event.keysym == "Escape" else event.keysym.lower())
             root.quit()
 
-        canvas.bind("<ButtonPress-1>", lambda event: drag(event, start=True))
-        canvas.bind("<B1-Motion>", drag)
         root.bind("<Key>", press)
         root.focus_force()
         while display.is_open:
             root.mainloop()
-            key, box = pressed.pop() if pressed else "", None
-            if key in ("return", "kp_enter", "space"):
-                x0, y0, x1, y1 = (value / display.scale for value in corners)
-                try:
-                    box = checked_box((min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)), *image.shape[1::-1])
-                except InputError:
-                    root.bell()
+            key = pressed.pop() if pressed else ""
+            box = drag.box() if key in ("return", "kp_enter", "space") else None
             if box or (len(key) == 1 and key in keys):
-                canvas.delete(outline)
+                drag.erase()
                 root.title("drlis: working")
                 root.update()
                 return key, box

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .errors import InputError
+from .frame import Frame
 from .geometry import Box
 from .sources.decoding import decode, stamp_of
 from .tracker import Estimate, Tracker
@@ -23,12 +25,34 @@ class Request(NamedTuple):
     stamp: int
 
 
+class Target(NamedTuple):
+    number: int
+    """From 1."""
+    box: Box
+    size: tuple[int, int]
+    """The first box, and the size of its image."""
+
+
+class Result(NamedTuple):
+    """One tracked or searched frame."""
+
+    header: Any
+    size: tuple[int, int]
+    arrived: float
+    """Seconds, on the steady clock."""
+    target: Target
+    estimate: Estimate
+
+
 class Session:
     """Takes image messages and boxes. What is wrong with either goes to `warn`, and tracking goes on."""
 
     def __init__(self, tracker: Tracker, history_bytes: int, warn: Callable[[str], None]) -> None:
         self.tracker = tracker
-        self.has_target = False
+        self.target: Target | None = None
+        self.frame: Frame | None = None
+        """The newest, if it was decoded."""
+        self._targets = 0
         self._history: deque[Any] = deque()
         self._bytes, self._max_bytes = 0, history_bytes
         self._request: Request | None = None
@@ -38,8 +62,26 @@ class Session:
     def newest(self) -> Any | None:
         return self._history[-1] if self._history else None
 
+    @property
+    def wants_target(self) -> bool:
+        return not (self.target or self._request)
+
+    def remembers(self, stamp: int) -> bool:
+        return any(abs(stamp_of(message) - stamp) <= SAME_MOMENT for message in self._history)
+
+    def size(self) -> tuple[int, int] | None:
+        """Of the newest frame, if that is usable."""
+        with suppress(InputError):
+            self.frame = self.frame or decode(self._history[-1])
+        return (self.frame.width, self.frame.height) if self.frame else None
+
+    def result(self, estimate: Estimate, arrived: float) -> Result:
+        """Of the newest frame."""
+        assert self.frame and self.target
+        return Result(self._history[-1].header, (self.frame.width, self.frame.height), arrived, self.target, estimate)
+
     def clear(self) -> None:
-        self.has_target, self._request = False, None
+        self.target = self._request = None
 
     def reset(self) -> None:
         """Drops the frames as well as the target."""
@@ -49,11 +91,12 @@ class Session:
     def take_image(self, message: Any) -> Estimate | None:
         """The estimate for this frame, if there is a target. An unusable frame raises `InputError`."""
         # Checking a raw image is free. A compressed one is not decoded while nobody needs it.
-        frame = decode(message) if self.has_target or self._request or hasattr(message, "encoding") else None
+        frame = decode(message) if not self.wants_target or hasattr(message, "encoding") else None
+        self.frame = frame
         self._remember(message)
         if started := self._serve_request():
             return started
-        return self.tracker.update(frame) if frame and self.has_target else None
+        return self.tracker.update(frame) if frame and self.target else None
 
     def take_box(self, box: Box, stamp: int) -> Estimate | None:
         """The estimate for the newest frame, unless the box is refused or has to wait for its frame."""
@@ -81,14 +124,17 @@ class Session:
         self._request = None
         try:
             first, *rest = self._frames_from(stamp)
-            estimate = self.tracker.init(decode(first), box)
+            frame = decode(first)
+            estimate = self.tracker.init(frame, box)
         except InputError as error:
             self._warn(str(error))
             return None
-        self.has_target = True
+        self._targets += 1
+        self.target, self.frame = Target(self._targets, estimate.box, (frame.width, frame.height)), frame
         for message in rest[:: -(len(rest) // MAX_CATCH_UP + 1)][::-1]:
             try:
-                estimate = self.tracker.update(decode(message))
+                self.frame = decode(message)
+                estimate = self.tracker.update(self.frame)
             except InputError:
                 continue
         return estimate

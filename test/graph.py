@@ -2,7 +2,6 @@
 
 import signal
 import subprocess
-import sys
 import time
 
 import rclpy
@@ -12,10 +11,9 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from drlis_tracker_ros import msg
+from drlis_tracker_ros.ros import messages
 from drlis_tracker_ros.ros.messages import box_message, image_message
 from drlis_tracker_ros.sources.decoding import stamp_of
-
-NODE = [sys.executable, "-m", "drlis_tracker_ros", "node", "--ros-args"]
 
 
 def qos(reliable, depth=5):
@@ -25,9 +23,7 @@ def qos(reliable, depth=5):
 
 
 def header_at(index):
-    header = Header(frame_id="camera")
-    header.stamp.sec, header.stamp.nanosec = divmod(10**12 + index * 10**9 // 30, 10**9)
-    return header
+    return messages.header_at(10**12 + index * 10**9 // 30, "camera")
 
 
 def index_of(message):
@@ -74,6 +70,10 @@ class Probe:
                 each()
                 next_call = time.monotonic() + 0.1
             self._executor.spin_once(0.02)
+
+    def pass_time(self, seconds, each):
+        end = time.monotonic() + seconds
+        self.wait_for(lambda: time.monotonic() > end, each)
 
     def call(self, kind, service, request):
         client = self.node.create_client(kind, service)

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 
 
-def header(stamp):
-    return SimpleNamespace(stamp=SimpleNamespace(sec=stamp // 10**9, nanosec=stamp % 10**9), frame_id="camera")
+def header(stamp, frame_id="camera"):
+    return SimpleNamespace(stamp=SimpleNamespace(sec=stamp // 10**9, nanosec=stamp % 10**9), frame_id=frame_id)
 
 
 def raw(pixels, encoding="bgr8", stamp=1, padding=0, **overrides):

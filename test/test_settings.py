@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from drlis_tracker_ros import InputError
-from drlis_tracker_ros.settings import SelectorSettings, Settings
+from drlis_tracker_ros.settings import FollowerSettings, SelectorSettings, Settings
 
 
 def test_the_parameter_file_shows_every_default(root):
@@ -12,7 +12,8 @@ def test_the_parameter_file_shows_every_default(root):
         node: part["ros__parameters"]
         for node, part in yaml.safe_load((root / "config/tracker.yaml").read_text()).items()
     }
-    assert shown == {"/**/tracker": asdict(Settings()), "/**/selector": asdict(SelectorSettings())}
+    kinds = {"tracker": Settings, "selector": SelectorSettings, "follower": FollowerSettings}
+    assert shown == {f"/**/{node}": asdict(kind()) for node, kind in kinds.items()}
 
 
 @pytest.mark.parametrize(

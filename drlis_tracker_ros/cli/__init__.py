@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
-from . import annotate, costs, demo, evaluate, node, track, train
+from . import annotate, costs, demo, doctor, evaluate, node, track, train
 
 MISSING = {
     "rclpy": "it needs ROS 2: source your installation, or install this package with the extra [ros]",
@@ -21,7 +21,7 @@ MISSING = {
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="drlis", description="Single-target tracking for ROS 2.")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for command in (demo, track, evaluate, annotate, train, costs, node):
+    for command in (demo, doctor, track, evaluate, annotate, train, costs, node):
         command.add_to(commands)
     options, rest = parser.parse_known_args(arguments)
     if rest and options.command not in node.COMMANDS:
@@ -35,6 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "OPENCV_LOG_LEVEL": "SILENT",
         "OPENCV_FFMPEG_LOGLEVEL": "-8",
         "OPENCV_FOR_THREADS_NUM": "1",
+        "OPENCV_IO_MAX_IMAGE_PIXELS": str(2**26),  # a small file that claims more is refused before it is unpacked
     }.items():
         os.environ.setdefault(name, value)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def add_to(commands: Commands) -> None:
-    parser = commands.add_parser("demo", help="watch the tracker node follow someone behind a pillar")
+    parser = commands.add_parser("demo", help="watch the nodes steer a simulated robot after someone")
     parser.add_argument("--headless", action="store_true", help="open no window")
     parser.add_argument("--out", type=Path, default=Path("drlis-demo.mp4"), help="the annotated video (%(default)s)")
     add_device(parser)
@@ -48,6 +48,10 @@ def run(options: argparse.Namespace) -> None:
 
         outcome = run_demo(options.device, show)
     print(
-        f"The node answered {outcome.answered} of {outcome.sent} frames, with the target lost on {outcome.lost}. "
-        f"Mean IoU in full view: {fmean(outcome.overlaps or [0.0]):.2f}.\nSaved {options.out}"
+        f"The node answered {len(outcome.states)} of {outcome.sent} frames, with the target lost on {outcome.lost}.\n"
+        f"In full view, the mean IoU was {fmean(outcome.overlaps or [0.0]):.2f}, "
+        f"and the pose was at most {max(outcome.misses, default=1.0):.1%} off.\n"
+        f"The robot followed at {min(outcome.distances):.2f} to {max(outcome.distances):.2f} m, slowed to "
+        f"{outcome.hidden_speed:.2f} m/s while the target was hidden, and ended {outcome.last_distance:.2f} m behind.\n"
+        f"Saved {options.out}"
     )

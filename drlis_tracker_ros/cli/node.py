@@ -1,4 +1,4 @@
-"""`drlis node` and `drlis selector`, which are also what the executables `tracker_node` and `selector_node` run."""
+"""The commands that run one node each. The executables of the launch files go through them."""
 
 from __future__ import annotations
 
@@ -8,12 +8,18 @@ import signal
 
 from .options import Commands
 
-COMMANDS = {"node": "tracker", "selector": "selector"}
+COMMANDS = {
+    "node": "run the tracker node without a launch file",
+    "selector": "run the selector node",
+    "follower": "run the follower node",
+    "source": "publish the demo scene, a video, a bag or a camera",
+    "pick": "drag a box around the target of a running tracker node",
+}
 
 
 def add_to(commands: Commands) -> None:
-    for command, node in COMMANDS.items():
-        text, usage = f"run the {node} node without a launch file", f"drlis {command} [--ros-args ...]"
+    for command, text in COMMANDS.items():
+        usage = f"drlis {command} [--ros-args ...]"
         commands.add_parser(command, help=text, usage=usage, allow_abbrev=False).set_defaults(run=run)
 
 
@@ -23,4 +29,4 @@ def run(options: argparse.Namespace) -> int:
         signal.signal(number, lambda *_: os._exit(0))
     from ..ros.process import run_node
 
-    return run_node(COMMANDS[options.command], options.ros_arguments)
+    return run_node("tracker" if options.command == "node" else options.command, options.ros_arguments)

@@ -1,126 +1,124 @@
-"""The demo: a camera node plays the generated scene to the real nodes, which run as child processes."""
+"""The demo: the generated scene drives the real nodes, which run as child processes, and obeys the follower."""
 
 from __future__ import annotations
 
-import os
-import subprocess
-import sys
+import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
-import rclpy
-from rclpy.executors import SingleThreadedExecutor
+from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
+from std_srvs.srv import SetBool
 from tqdm import tqdm
 
 from .. import msg
 from ..errors import InputError
 from ..frame import Pixels
-from ..sources import scene
 from ..sources.decoding import box_of, decode, stamp_of
-from .isolation import private_graph
-from .messages import box_message, image_message
-from .transport import RESULTS, large_image_profile
+from ..sources.scene import RATE
+from ..sources.world import BOARD_CROSSES, Shot
+from .camera_output import CameraOutput
+from .children import child, own_graph
+from .ports import Ports
+from .pump import Pump
+from .simulation import Simulation
 
 START_SECONDS = 60.0
+FRAMES = 12 * RATE
+STEADY = (3.0, BOARD_CROSSES - 1)
+"""Seconds between catching up and the board."""
 
 
-class Outcome(NamedTuple):
-    sent: int
-    answered: int
-    lost: int
-    overlaps: list[float]
+@dataclass
+class Outcome:
+    sent: int = 0
+    states: dict[int, int] = field(default_factory=dict)
+    overlaps: list[float] = field(default_factory=list)
     """IoU of each box on a frame where the target is in full view."""
+    misses: list[float] = field(default_factory=list)
+    """Likewise each pose's error, as a share of the range."""
+    distances: list[float] = field(default_factory=list)
+    """While it is steady."""
+    last_distance: float = 0.0
+    hidden_speed: float = math.inf
+    """The robot's least, while the target is hidden."""
+
+    @property
+    def lost(self) -> int:
+        return sum(state == msg.TrackingStatus.LOST for state in self.states.values())
 
 
-class DemoCamera(Node):
-    def __init__(self, on_picture: Callable[[Pixels], None]) -> None:
-        super().__init__("demo_camera", namespace="drlis")
-        self.scene = scene.Scene()
-        self.sent: dict[int, int] = {}
-        self.states: dict[int, int] = {}
-        self.overlaps: list[float] = []
-        self.heard: set[str] = set()
-        self._on_picture = on_picture
-        self._images = self.create_publisher(Image, "image", RESULTS)
-        self.targets = self.create_publisher(msg.Box, "init_box", RESULTS)
-        self.create_subscription(msg.Box, "box", self._on_box, RESULTS)
-        self.create_subscription(msg.TrackingStatus, "status", self._on_status, RESULTS)
-        self.create_subscription(Image, "debug_image", self._on_debug_image, RESULTS)
+class Demo:
+    def __init__(self, ports: Ports, on_picture: Callable[[Pixels], None]) -> None:
+        self.outcome, self._on_picture = Outcome(), on_picture
+        self._simulation = Simulation(ports, CameraOutput(ports, compressed=False))
+        self._simulation.held = True
+        self._truths: dict[int, Shot] = {}
+        self._heard: set[str] = set()
+        self._enable = ports.node.create_client(SetBool, "follow/enable")
+        for kind, topic, score in (
+            (msg.Box, "box", self._on_box),
+            (msg.TrackingStatus, "status", self._on_status),
+            (PoseStamped, "pose", self._on_pose),
+            (Image, "debug_image", self._on_debug_image),
+        ):
+            ports.subscribe(kind, topic, self._listener(topic, score))
 
-    def send(self, index: int, counted: bool = True) -> None:
-        image = image_message(self.scene.image(index), Header(stamp=self.get_clock().now().to_msg(), frame_id="camera"))
-        if counted:
-            self.sent[stamp_of(image)] = index
-        self._images.publish(image)
+    def tick(self) -> None:
+        simulation, world, outcome = self._simulation, self._simulation.world, self.outcome
+        if simulation.held and len(self._heard) == 4 and self._enable.service_is_ready():
+            self._enable.call_async(SetBool.Request(data=True))
+            simulation.held = False
+        simulation.tick()
+        if world.time:
+            outcome.sent, outcome.last_distance = outcome.sent + 1, world.distance
+            shot = simulation.shot
+            self._truths[stamp_of(simulation)] = shot._replace(image=shot.image[:0].copy(), depth=shot.depth[:0].copy())
+            if STEADY[0] < world.time < STEADY[1]:
+                outcome.distances.append(world.distance)
+            if not shot.visible:
+                outcome.hidden_speed = min(outcome.hidden_speed, world.speed)
 
-    def _on_box(self, box: msg.Box) -> None:
-        self.heard.add("box")
-        index = self.sent.get(stamp_of(box))
-        if index is not None and self.scene.visible_share(index) > 0.99:
-            self.overlaps.append(box_of(box).iou(self.scene.box(index)))
+    def _listener(self, topic: str, score: Callable[[Any, Shot], None]) -> Callable[[Any], None]:
+        def listen(message: Any) -> None:
+            self._heard.add(topic)
+            if truth := self._truths.get(stamp_of(message)):
+                score(message, truth)
 
-    def _on_status(self, status: msg.TrackingStatus) -> None:
-        self.heard.add("status")
-        if stamp_of(status) in self.sent:
-            self.states[stamp_of(status)] = status.state
+        return listen
 
-    def _on_debug_image(self, image: Image) -> None:
-        self.heard.add("debug_image")
-        if stamp_of(image) in self.sent:
-            self._on_picture(decode(image).bgr())
+    def _on_box(self, box: msg.Box, truth: Shot) -> None:
+        if truth.visible > 0.99:
+            self.outcome.overlaps.append(box_of(box).iou(truth.box))
 
+    def _on_status(self, status: msg.TrackingStatus, _: Shot) -> None:
+        self.outcome.states[stamp_of(status)] = status.state
 
-@contextmanager
-def _child(*arguments: str) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen([sys.executable, "-m", "drlis_tracker_ros", *arguments]) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
+    def _on_pose(self, pose: PoseStamped, truth: Shot) -> None:
+        if truth.visible > 0.99:
+            point = pose.pose.position
+            self.outcome.misses.append(math.dist((point.x, point.y, point.z), truth.centre) / math.hypot(*truth.centre))
+
+    def _on_debug_image(self, image: Image, _: Shot) -> None:
+        self._on_picture(decode(image).bgr())
 
 
 def run_demo(device: str, on_picture: Callable[[Pixels], None]) -> Outcome:
-    os.environ.update(private_graph())
-    if large_image_profile().exists():
-        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(large_image_profile())
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    try:
-        with _child("node", "--ros-args", "-p", f"device:={device}") as tracker, _child("selector"):
-            return _play(DemoCamera(on_picture), tracker)
-    finally:
-        rclpy.try_shutdown()
-
-
-def _play(camera: DemoCamera, tracker: subprocess.Popen[bytes]) -> Outcome:
-    executor = SingleThreadedExecutor()
-    executor.add_node(camera)
-
-    def listen_until(moment: float) -> None:
-        executor.spin_once(0.0)
-        while (left := moment - time.monotonic()) > 0:
-            executor.spin_once(left)
-        if tracker.poll() is not None:
-            raise InputError(f"the tracker node ended with status {tracker.returncode}; its log above says why")
-
-    deadline = time.monotonic() + START_SECONDS
-    while len(camera.heard) < 3:
-        if time.monotonic() > deadline:
-            raise InputError(f"the tracker node did not answer in {START_SECONDS:g} s; does a firewall block loopback?")
-        camera.send(0, counted=False)
-        if "debug_image" in camera.heard and "box" not in camera.heard:
-            camera.targets.publish(box_message(camera.scene.box(0), Header()))
-        listen_until(time.monotonic() + 0.1)
-
-    for index in tqdm(range(scene.FRAMES), desc="demo", unit="frame", disable=None):
-        next_frame = time.monotonic() + 1 / scene.RATE
-        camera.send(index)
-        listen_until(next_frame)
-    listen_until(time.monotonic() + 0.3)
-    lost = sum(state == msg.TrackingStatus.LOST for state in camera.states.values())
-    return Outcome(len(camera.sent), len(camera.states), lost, camera.overlaps)
+    with own_graph(), child("node", device=device) as tracker, child("selector"), child("follower") as follower:
+        node = Node("demo", namespace="drlis")
+        demo, deadline = Demo(Ports(node), on_picture), time.monotonic() + START_SECONDS
+        pump = Pump(node, demo.tick, 1 / RATE)
+        with tqdm(total=FRAMES, desc="demo", unit="frame", disable=None) as progress:
+            while demo.outcome.sent < FRAMES:
+                pump.spin_once()
+                progress.update(demo.outcome.sent - progress.n)
+                if tracker.poll() is not None or follower.poll() is not None:
+                    raise InputError("a node has ended; its log above says why")
+                if not demo.outcome.sent and time.monotonic() > deadline:
+                    raise InputError(
+                        f"the nodes did not answer in {START_SECONDS:g} s; does a firewall block loopback?"
+                    )
+        return demo.outcome

@@ -6,7 +6,9 @@ import array
 import itertools
 import math
 
-from sensor_msgs.msg import Image
+import cv2
+import numpy as np
+from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from .. import msg
@@ -14,7 +16,7 @@ from ..errors import InputError
 from ..frame import Pixels
 from ..geometry import Box
 from ..selector.governor import Selection
-from ..selector.plan import STATES, Plan
+from ..selector.plan import ROWS, Plan
 from ..tracker import Estimate
 
 
@@ -56,16 +58,33 @@ def plan_of(selection: msg.Selection, models: tuple[str, ...]) -> Plan:
     if choices[0] not in models:
         raise InputError(f"it puts {choices[0]!r} in charge, and not {' or '.join(models)}")
     width = len(choices)
-    if values and (len(values), len(selection.charges)) != (len(STATES) * width, width):
-        raise InputError(f"{width} choices take {len(STATES) * width} values and {width} charges")
+    if values and (len(values), len(selection.charges)) != (len(ROWS) * width, width):
+        raise InputError(f"{width} choices take {len(ROWS) * width} values and {width} charges")
     if math.isnan(sum(values) + sum(selection.charges) + selection.softness):
         raise InputError("it holds a value that is not a number")
     rows = [values[start : start + width] for start in range(0, len(values), width)]
     return Plan(choices, rows, selection.charges, selection.softness, selection.search_every)
 
 
-def image_message(bgr: Pixels, header: Header) -> Image:
-    height, width = bgr.shape[:2]
+def header_at(stamp: int, frame: str) -> Header:
+    header = Header(frame_id=frame)
+    header.stamp.sec, header.stamp.nanosec = divmod(stamp, 10**9)
+    return header
+
+
+def image_message(pixels: Pixels, header: Header) -> Image:
+    """Of BGR bytes, or of millimetres."""
+    (height, width), encoding = pixels.shape[:2], "16UC1" if pixels.dtype == np.uint16 else "bgr8"
+    step = pixels.nbytes // height
+    return Image(header=header, height=height, width=width, encoding=encoding, step=step, data=_bytes_of(pixels))
+
+
+def jpeg_message(bgr: Pixels, header: Header, quality: int) -> CompressedImage:
+    data = _bytes_of(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1])
+    return CompressedImage(header=header, format="bgr8; jpeg compressed bgr8", data=data)
+
+
+def _bytes_of(pixels: Pixels) -> array.array[int]:
     data = array.array("B")  # Humble checks any other type byte by byte
-    data.frombytes(bgr.tobytes())
-    return Image(header=header, height=height, width=width, encoding="bgr8", step=3 * width, data=data)
+    data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
+    return data

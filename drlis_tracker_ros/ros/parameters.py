@@ -22,6 +22,7 @@ def declare(node: Node, kind: type[Checked]) -> None:
         descriptor = ParameterDescriptor(description=about["description"])
         if "choices" in about:
             descriptor.additional_constraints = f"One of: {', '.join(about['choices'])}"
+        descriptor.dynamic_typing = "or_number" in about
         if isinstance(parameter.default, float):
             descriptor.dynamic_typing = True  # or ROS refuses 1 for 1.0
             descriptor.floating_point_range = [

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import signal
 from collections.abc import Sequence
+from importlib import import_module
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.impl.implementation_singleton import rclpy_implementation
-from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ..errors import InputError
-from .selector_node import SelectorNode
-from .tracker_node import TrackerNode
+from .pump import Pump
 
-WAKE_SECONDS = 0.2
-"""A signal is noticed only between waits."""
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class ToRosLog(logging.Handler):
@@ -35,39 +32,33 @@ class ToRosLog(logging.Handler):
 
 
 def run_node(name: str, ros_arguments: Sequence[str]) -> int:
+    """Runs the class NameNode of name_node.py. It has `ports`, a `start`, and a `tick` to call each `period`."""
     try:
-        # rclpy's own handlers would shut the context down in the middle of a frame.
+        # rclpy's own handlers would shut the context down in the middle of a frame, or before a last stop.
         rclpy.init(args=[f"{name}_node", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise InputError(f"cannot start ROS: {error}") from None
     try:
-        node = TrackerNode() if name == "tracker" else SelectorNode()
+        node = getattr(import_module(f".{name}_node", __package__), f"{name.title()}Node")()
         logging.getLogger().handlers = [ToRosLog(node)]
-        if isinstance(node, TrackerNode) and node.settings.autostart:
-            if node.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+        with node.ports:
+            if not node.start():
                 return 1
-            node.trigger_activate()
-        _spin_until_signal(node)
+            _spin_until_signal(Pump(node, node.tick, node.period))
         node.destroy_node()
         return 0
     finally:
         rclpy.try_shutdown()
 
 
-def _spin_until_signal(node: Node) -> None:
+def _spin_until_signal(pump: Pump) -> None:
     received: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _: received.append(number))
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
+    for number in SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
+            signal.signal(number, lambda number, _: received.append(number))
+    gc.freeze()  # or a full collection walks every imported module in the middle of a frame
     while not received:
-        try:
-            executor.spin_once(WAKE_SECONDS)
-        except rclpy_implementation.RCLError as error:
-            if "transition" not in str(error).lower():
-                raise
-            # rclpy lets a request for a transition that is not available escape from its own service.
-            node.get_logger().warning("ignoring a lifecycle transition that is not available in this state")
+        pump.spin_once()
     # Python gives handlers back their defaults as it exits, and under launch a Ctrl-C comes twice.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in SIGNALS:
         signal.signal(number, signal.SIG_IGN)

@@ -16,22 +16,29 @@ from ..selector.spare import SpareCpu
 from ..settings import SelectorSettings
 from . import parameters
 from .messages import selection_message
-from .transport import RESULTS
-
-WARN_SECONDS = 5.0
+from .ports import Ports
 
 
 class SelectorNode(Node):
+    period = 0.2
+
     def __init__(self) -> None:
         super().__init__("selector", namespace="drlis")
         parameters.declare(self, SelectorSettings)
         self.settings = parameters.read(self, SelectorSettings)
         self._governor, self._spare = Governor(read_policy(self.settings.policy)), SpareCpu()
         self._announced: tuple[str, int] | None = None
-        self._selections = self.create_publisher(msg.Selection, "selection", RESULTS)
-        self.create_subscription(msg.Load, "load", self._on_load, RESULTS)
+        self.ports = Ports(self)
+        self._selections = self.ports.publisher(msg.Selection, "selection")
+        self.ports.subscribe(msg.Load, "load", self._on_load)
         self.add_on_set_parameters_callback(self._change_parameters)
+
+    def start(self) -> bool:
         self.get_logger().info(f"holding the tracker to {self.settings.cpu_budget:.1%} of a core")
+        return True
+
+    def tick(self) -> None:
+        """It only answers."""
 
     def _change_parameters(self, changes: list[Parameter]) -> SetParametersResult:
         try:
@@ -47,7 +54,7 @@ class SelectorNode(Node):
         try:
             selection = self._governor.select(_load_of(message), self.settings.cpu_budget, *self._spare.measure())
         except InputError as error:
-            self.get_logger().warning(f"no selection: {error}", throttle_duration_sec=WARN_SECONDS)
+            self.ports.complain(f"no selection: {error}")
             return
         self._selections.publish(selection_message(selection))
         if (choice := (selection.plan.model, selection.frame_every)) != self._announced:

@@ -7,34 +7,30 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from rclpy.node import Node
-
 from .. import msg
 from ..errors import InputError
 from ..selector.switch import Switch
 from ..tracker import Estimate
 from .messages import plan_of
-from .transport import RESULTS
+from .ports import Ports
 
 LOOK_SECONDS = 0.3
 """DRL-IS looks at least this often, whatever the budget."""
 SILENCE_SECONDS = 1.0
 IDLE_REPORT_SECONDS = 0.45
-WARN_SECONDS = 5.0
 
 
 class Steering:
-    def __init__(self, node: Node, switch: Switch) -> None:
-        self._node, self._switch, self._unsteered = node, switch, switch.plan
+    def __init__(self, ports: Ports, switch: Switch) -> None:
+        self._ports, self._switch, self._unsteered = ports, switch, switch.plan
+        self.shares: tuple[float | None, float | None] = None, None
+        """The budget and the spending, as the selector last gave them."""
         self._frame_every, self._skipped, self._steered_until = 1, 0, math.inf
         self._arrived = self._looked = self._reported = time.monotonic()
         self._received, self._decoding, self._process = 0, 0.0, time.process_time()
-        self._loads = node.create_publisher(msg.Load, "load", RESULTS)
-        self._selections = node.create_subscription(msg.Selection, "selection", self._on_selection, RESULTS)
-
-    def close(self) -> None:
-        self._node.destroy_publisher(self._loads)
-        self._node.destroy_subscription(self._selections)
+        self._loads = ports.publisher(msg.Load, "load")
+        ports.subscribe(msg.Selection, "selection", self._on_selection)
+        ports.callback(self._let_go)
 
     def skips(self) -> bool:
         """An image has come. Is it to be dropped before decoding?"""
@@ -58,8 +54,8 @@ class Steering:
     def tick(self, has_target: bool) -> None:
         now, process = time.monotonic(), time.process_time()
         if now > self._steered_until:
-            self._switch.plan, self._frame_every, self._steered_until = self._unsteered, 1, math.inf
-            self._node.get_logger().warning(f"the selector node is silent; going on with {self._unsteered.model}")
+            self._let_go()
+            self._ports.complain(f"the selector node is silent; going on with {self._unsteered.model}")
         if not has_target and now - self._reported < IDLE_REPORT_SECONDS:
             return
         tracked, spent = self._switch.meter.drain()
@@ -78,10 +74,15 @@ class Steering:
             self._loads.publish(load)
         self._reported, self._process, self._received, self._decoding = now, process, 0, 0.0
 
+    def _let_go(self) -> None:
+        self._switch.plan, self._frame_every, self._steered_until = self._unsteered, 1, math.inf
+        self.shares = None, None
+
     def _on_selection(self, selection: msg.Selection) -> None:
         try:
             self._switch.plan = plan_of(selection, tuple(self._switch.models))
         except InputError as error:
-            self._node.get_logger().warning(f"ignoring a selection: {error}", throttle_duration_sec=WARN_SECONDS)
+            self._ports.complain(f"ignoring a selection: {error}")
             return
         self._frame_every, self._steered_until = selection.frame_every, time.monotonic() + SILENCE_SECONDS
+        self.shares = selection.budget, selection.tracking

@@ -75,11 +75,24 @@ def decode_compressed(data: Any) -> Frame:
     try:
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
     except cv2.error as error:
-        raise InputError(f"the compressed image cannot be decoded: {error.err}") from None
+        cause = "it is past the limit of 8192x8192 pixels" if "MAX_IMAGE" in error.err else error.err
+        raise InputError(f"the compressed image cannot be decoded: {cause}") from None
     if pixels is None:
         raise InputError(f"its {len(data)} bytes are not a whole JPEG, PNG or other image that OpenCV reads")
     check_size(pixels.shape[1], pixels.shape[0])
     return Frame(pixels)
+
+
+def check_rows(message: Any, pixel_bytes: int, rows: int) -> None:
+    """That an `Image`'s size, step and data agree."""
+    width, step, name = message.width, message.step, f"{message.width}x{message.height} {message.encoding}"
+    check_size(width, message.height)
+    if step < width * pixel_bytes:
+        raise InputError(f"step is {step}, but a row of a {name} image takes {width * pixel_bytes} bytes")
+    if len(message.data) < step * (rows - 1) + width * pixel_bytes:
+        raise InputError(f"a {name} image with step {step} takes {step * rows} bytes, but it has {len(message.data)}")
+    if len(message.data) >= (step + pixel_bytes) * rows and len(message.data) % rows == 0:
+        raise InputError(f"step is {step}, but the {name} image's data holds rows of {len(message.data) // rows} bytes")
 
 
 def _decode_raw(message: Any) -> Frame:
@@ -92,17 +105,10 @@ def _decode_raw(message: Any) -> Frame:
         raise InputError(
             f"encoding {message.encoding!r} is not supported; use bgr8, rgb8, mono8, yuv422, nv12 or Bayer"
         )
-    check_size(width, height)
-    name = f"{width}x{height} {message.encoding}"
     pixel_bytes, rows = layout.channels * layout.sample_bytes, int(height * layout.rows)
-    if step < width * pixel_bytes:
-        raise InputError(f"step is {step}, but a row of a {name} image takes {width * pixel_bytes} bytes")
-    if len(message.data) < step * (rows - 1) + width * pixel_bytes:
-        raise InputError(f"a {name} image with step {step} takes {step * rows} bytes, but it has {len(message.data)}")
-    if len(message.data) >= (step + pixel_bytes) * rows and len(message.data) % rows == 0:
-        raise InputError(f"step is {step}, but the {name} image's data holds rows of {len(message.data) // rows} bytes")
+    check_rows(message, pixel_bytes, rows)
     if (layout.channels == 2 and width % 2) or (layout.rows > 1 and (width % 2 or height % 2)):
-        raise InputError(f"a {name} image cannot have an odd size")
+        raise InputError(f"a {width}x{height} {message.encoding} image cannot have an odd size")
 
     # Of a 16-bit sample only the high byte is read.
     high_byte = int(layout.sample_bytes == 2 and not message.is_bigendian)

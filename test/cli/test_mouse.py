@@ -83,3 +83,26 @@ def test_without_a_screen_the_box_is_asked_for(write_clip, tmp_path):
         "--box X,Y,W,H"
         in subprocess.run(command, env=os.environ | {"DISPLAY": ""}, capture_output=True, text=True).stderr
     )
+
+
+def test_pick_sends_the_dragged_box_to_a_running_node(start, scene):
+    rclpy = pytest.importorskip("rclpy")
+    from graph import Probe, sender
+
+    from drlis_tracker_ros.sources.decoding import box_of
+
+    rclpy.init(args=[])
+    try:
+        probe = Probe("/picked")
+        send, (_, window) = (
+            sender(probe.camera(), scene),
+            [start(command, "--ros-args", "-r", "__ns:=/picked") for command in ("node", "pick")],
+        )
+        search = ["xdotool", "search", "--name", "around the target"]
+        probe.wait_for(lambda: subprocess.run(search, capture_output=True).stdout, lambda: send(0))
+        answer("around the target", "q", scene.box(0))
+        probe.wait_for(lambda: probe.boxes)
+        assert box_of(probe.boxes[0]).iou(scene.box(0)) > 0.95
+        assert window.wait(30) == 0
+    finally:
+        rclpy.shutdown()

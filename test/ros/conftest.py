@@ -1,7 +1,10 @@
 import importlib.util
+import sys
 import uuid
 
 import pytest
+
+DRLIS = [sys.executable, "-m", "drlis_tracker_ros"]
 
 collect_ignore_glob = [] if importlib.util.find_spec("rclpy") else ["*"]
 
@@ -36,10 +39,8 @@ def spawn(tmp_path):
 
 @pytest.fixture
 def start_node(spawn, probe):
-    from graph import NODE
-
-    def start(*arguments, **parameters):
+    def start(*arguments, command="node", namespace=probe.namespace, **parameters):
         settings = [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
-        return spawn([*NODE, "-r", f"__ns:={probe.namespace}", *settings, *arguments])
+        return spawn([*DRLIS, command, "--ros-args", "-r", f"__ns:={namespace}", *settings, *arguments])
 
     return start

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 from drlis_tracker_ros.msg import TrackingStatus
+from geometry_msgs.msg import Twist
 from graph import sender
+from std_srvs.srv import SetBool
 
 from drlis_tracker_ros.ros.transport import large_image_profile
 from drlis_tracker_ros.sources.footage import open_footage
@@ -25,12 +27,14 @@ def outside(root):
     return os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
 
 
-def test_the_demo_tracks_through_the_occlusion(prefix, outside, tmp_path):
+def test_the_demo_follows_through_the_occlusion(prefix, outside, tmp_path):
     output = subprocess.check_output([prefix / "bin/drlis", "demo", "--headless"], cwd=tmp_path, env=outside, text=True)
-    answered, sent, lost, iou = map(float, re.findall(r"\d+(?:\.\d+)?", output)[:4])
+    figures = list(map(float, re.findall(r"\d+(?:\.\d+)?", output)))
+    answered, sent, lost, iou, miss, nearest, furthest, hidden_speed, last = figures[:9]
     assert answered >= 0.9 * sent
-    assert 20 < lost < 100
-    assert iou > 0.65
+    assert 10 < lost < 100
+    assert (iou > 0.65, miss < 3, hidden_speed < 0.05) == (True, True, True)
+    assert 1.7 < min(nearest, last) <= max(furthest, last) < 2.3
     assert open_footage(tmp_path / "drlis-demo.mp4").count >= 0.8 * sent
 
 
@@ -42,9 +46,10 @@ def test_the_executable_works_with_no_parameters(prefix, outside, spawn, probe):
     assert node.stop() == 0
 
 
-def test_the_selectors_executable_works_with_no_parameters(prefix, outside, spawn, probe):
-    node = spawn([prefix / "lib/drlis_tracker_ros/selector_node"], env=outside)
-    probe.wait_for(lambda: ("selector", "/drlis") in probe.node.get_node_names_and_namespaces())
+@pytest.mark.parametrize("name", ["selector", "follower", "source"])
+def test_the_other_executables_work_with_no_parameters(prefix, outside, spawn, probe, name):
+    node = spawn([prefix / f"lib/drlis_tracker_ros/{name}_node"], env=outside)
+    probe.wait_for(lambda: (name, "/drlis") in probe.node.get_node_names_and_namespaces())
     assert node.stop() == 0
 
 
@@ -58,3 +63,19 @@ def test_the_launch_file_tracks_a_remapped_topic(outside, spawn, probe, scene):
     probe.wait_for(lambda: "cpu_budget is 100.0%" in launch.log)
     assert launch.stop() == 0
     assert launch.log.count("process has finished cleanly") == 2
+
+
+def test_the_launch_file_follows_in_the_demo_scene_but_lets_no_recording_drive_a_robot(outside, spawn, probe):
+    pytest.importorskip("launch_ros")
+    command = [shutil.which("ros2"), "launch", "drlis_tracker_ros", "track.launch.py", "source:=demo", "follow:=true"]
+    refused = spawn([*command, "cmd_vel:=/cmd_vel"], env=outside)
+    assert refused.popen.wait(30) == 1
+    assert "must not drive /cmd_vel" in refused.log
+
+    launch = spawn([*command, f"namespace:={probe.namespace}", "max_speed:=0.25", "distance:=1"], env=outside)
+    commands = probe.listen(Twist, "cmd_vel")
+    probe.wait_for(lambda: probe.boxes)
+    assert probe.call(SetBool, "follow/enable", SetBool.Request(data=True)).success
+    probe.wait_for(lambda: len(commands) > 40)
+    assert 0.2 < max(command.linear.x for command in commands) <= 0.25
+    assert launch.stop() == 0

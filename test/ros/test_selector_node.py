@@ -1,6 +1,5 @@
 import itertools
 import signal
-import sys
 import time
 
 import pytest
@@ -9,13 +8,12 @@ from graph import sender
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 
-from drlis_tracker_ros.selector.plan import STATES
+from drlis_tracker_ros.selector.plan import ROWS
 
 
 @pytest.fixture
-def start_selector(spawn, probe):
-    command = [sys.executable, "-m", "drlis_tracker_ros", "selector", "--ros-args", "-r", f"__ns:={probe.namespace}"]
-    return lambda *settings: spawn([*command, *(part for setting in settings for part in ("-p", setting))])
+def start_selector(start_node):
+    return lambda **parameters: start_node(command="selector", **parameters)
 
 
 @pytest.fixture
@@ -43,13 +41,13 @@ def test_the_budget_steers_the_tracker_which_outlives_the_selector(tracker_node,
         assert {status.state for status in probe.statuses} == {TrackingStatus.TRACKING}
 
     ran("drlis")
-    selector, selections = start_selector("cpu_budget:=8"), probe.listen(Selection, "selection")
+    selector, selections = start_selector(cpu_budget=8), probe.listen(Selection, "selection")
     ran("drlis-large")
     probe.wait_for(lambda: selections, next_frame)
     assert "of a core" in selections[-1].reason
     assert not set_budget(probe, "all").successful
     assert not set_budget(probe, -1.0).successful
-    assert set_budget(probe, 0.005).successful
+    assert set_budget(probe, 0.003).successful
     ran("lk")
     selector.stop(signal.SIGKILL)
     probe.wait_for(lambda: "the selector node is silent" in tracker_node.log, next_frame)
@@ -59,7 +57,7 @@ def test_the_budget_steers_the_tracker_which_outlives_the_selector(tracker_node,
 
 def test_drlis_looks_in_time_whatever_the_selection(tracker_node, next_frame, probe):
     selections = probe.node.create_publisher(Selection, "selection", 1)
-    never = Selection(choices=["drlis", "lk"], values=[0.0, 1.0] * len(STATES), charges=[0.0, 0.0], frame_every=1000)
+    never = Selection(choices=["drlis", "lk"], values=[0.0, 1.0] * len(ROWS), charges=[0.0, 0.0], frame_every=1000)
     loads = probe.listen(Load, "load")
 
     def steer_until(condition):
@@ -86,6 +84,6 @@ def test_the_selector_names_a_wrong_load_or_policy_and_ends_cleanly(probe, start
     selector, loads = start_selector(), probe.node.create_publisher(Load, "load", 1)
     probe.wait_for(lambda: "a load needs" in selector.log, lambda: loads.publish(Load()))
     assert selector.stop(signal.SIGTERM) == 0
-    broken = start_selector("policy:=/no/such.json")
+    broken = start_selector(policy="/no/such.json")
     assert broken.popen.wait(30) == 1
     assert "/no/such.json is not a policy" in broken.log

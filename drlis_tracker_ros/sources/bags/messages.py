@@ -16,6 +16,8 @@ from .storage import Record
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+REGION = "sensor_msgs/msg/RegionOfInterest"
 BOX = "drlis_tracker_ros/msg/Box"
 STATUS = "drlis_tracker_ros/msg/TrackingStatus"
 HEADER = "std_msgs/msg/Header"
@@ -26,6 +28,9 @@ DEFINITIONS = {
     HEADER: "builtin_interfaces/Time stamp, string frame_id",
     IMAGE: "Header header, uint32 height, uint32 width, string encoding, uint8 is_bigendian, uint32 step, uint8[] data",
     COMPRESSED_IMAGE: "Header header, string format, uint8[] data",
+    REGION: "uint32 x_offset, uint32 y_offset, uint32 height, uint32 width, bool do_rectify",
+    CAMERA_INFO: "Header header, uint32 height, uint32 width, string distortion_model, float64[] d, float64[9] k, "
+    "float64[9] r, float64[12] p, uint32 binning_x, uint32 binning_y, RegionOfInterest roi",
     BOX: "Header header, float32 x, float32 y, float32 width, float32 height",
     STATUS: "Header header, uint8 state, uint8[] actions, uint8 action, float32 confidence, string tracker",
 }

@@ -22,9 +22,9 @@ from .storage import Record
 
 
 class BagFootage(Footage):
-    def __init__(self, bag: Bag, topic: str | None) -> None:
+    def __init__(self, bag: Bag, topic: str | None, option: str = "--topic") -> None:
         self.bag, self.path = bag, bag.path
-        self.topic = bag.find(topic, IMAGE, COMPRESSED_IMAGE) if topic else _only_camera(bag)
+        self.topic = bag.find(topic, IMAGE, COMPRESSED_IMAGE) if topic else _only_camera(bag, option)
         self.count = sum(count for found, count in bag.counts.items() if found.name == self.topic)
 
     @property
@@ -70,14 +70,14 @@ def _load(record: Record) -> Frame:
     return decode(deserialize(record))
 
 
-def _only_camera(bag: Bag) -> str:
+def _only_camera(bag: Bag, option: str) -> str:
     topics = bag.topics(IMAGE, COMPRESSED_IMAGE)
     cameras = [topic for topic in topics if "debug_image" not in topic.split("/")] or topics
     if not cameras:
         others = sorted(topic.name for topic in bag.counts)
         raise InputError(f"{bag.path} has no image topic; it has: {', '.join(others[:8]) or 'no messages'}")
     if len(cameras) > 1:
-        raise InputError(f"{bag.path} has several image topics; choose one with --topic: {', '.join(cameras)}")
+        raise InputError(f"{bag.path} has several image topics; choose one with {option}: {', '.join(cameras)}")
     return cameras[0]
 
 
