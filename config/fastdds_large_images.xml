@@ -18,6 +18,8 @@
     <transport_descriptor>
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
+      <!-- Or a viewer on a slow link stalls the process. What the link cannot take is dropped. -->
+      <non_blocking_send>true</non_blocking_send>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="large_images" is_default_profile="true">

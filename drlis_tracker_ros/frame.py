@@ -83,3 +83,14 @@ class DeferredFrame(Frame):
 
     def bgr(self) -> Pixels:
         return self._converted.bgr()
+
+
+class ShrunkFrame(DeferredFrame):
+    """A frame that is cropped from a copy `shrink` times smaller."""
+
+    def __init__(self, width: int, height: int, convert: Callable[[], Pixels], copy: Pixels, shrink: int) -> None:
+        super().__init__(width, height, convert)
+        self._copy, self._shrink = copy, shrink
+
+    def crop(self, region: Box, size: int) -> Pixels:
+        return resample(self._copy, Box(*(value / self._shrink for value in region)), size)

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from .drlis.window import PIXELS, window_side
 from .errors import InputError
 from .frame import Frame
 from .geometry import Box
-from .sources.decoding import decode, stamp_of
+from .sources.decoding import decode, decode_coarsely, stamp_of
 from .tracker import Estimate, Tracker
 
 SAME_MOMENT = 500_000_000
@@ -52,7 +53,7 @@ class Session:
         self.target: Target | None = None
         self.frame: Frame | None = None
         """The newest, if it was decoded."""
-        self._targets = 0
+        self._targets, self._spare = 0, 0.0
         self._history: deque[Any] = deque()
         self._bytes, self._max_bytes = 0, history_bytes
         self._request: Request | None = None
@@ -90,13 +91,16 @@ class Session:
 
     def take_image(self, message: Any) -> Estimate | None:
         """The estimate for this frame, if there is a target. An unusable frame raises `InputError`."""
-        # Checking a raw image is free. A compressed one is not decoded while nobody needs it.
-        frame = decode(message) if not self.wants_target or hasattr(message, "encoding") else None
-        self.frame = frame
+        if self.frame and self._spare and not self._request:
+            self.frame = decode_coarsely(message, (self.frame.width, self.frame.height), self._spare)
+        else:  # Checking a raw image is free. A compressed one is not decoded while nobody needs it.
+            self.frame = decode(message) if not self.wants_target or hasattr(message, "encoding") else None
         self._remember(message)
-        if started := self._serve_request():
-            return started
-        return self.tracker.update(frame) if frame and self.target else None
+        estimate = self._serve_request()
+        if not estimate and self.frame and self.target:
+            estimate = self.tracker.update(self.frame)
+        self._spare = window_side(estimate.box) / (2 * PIXELS) if estimate else 0.0
+        return estimate
 
     def take_box(self, box: Box, stamp: int) -> Estimate | None:
         """The estimate for the newest frame, unless the box is refused or has to wait for its frame."""
@@ -129,7 +133,7 @@ class Session:
         except InputError as error:
             self._warn(str(error))
             return None
-        self._targets += 1
+        self._targets, self._spare = self._targets + 1, 0.0
         self.target, self.frame = Target(self._targets, estimate.box, (frame.width, frame.height)), frame
         for message in rest[:: -(len(rest) // MAX_CATCH_UP + 1)][::-1]:
             try:

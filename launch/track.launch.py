@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -17,6 +17,7 @@ ARGUMENTS = {
     "source": ("", "demo, a video, a bag or a camera's index, in place of a live topic"),
     "follow": ("false", "true starts the follower, disarmed"),
     "rviz": ("false", "true opens rviz"),
+    "fixed_frame": ("", "rviz's; by default target_frame, or else base_link"),
     "namespace": ("drlis", "Of the nodes and their topics"),
     "params_file": ("", "A file like config/tracker.yaml"),
 }
@@ -72,14 +73,13 @@ def actions(context: LaunchContext) -> list[object]:
             parameters=parameters_of(given),
             remappings=remappings,
             output="screen",
-            on_exit=Shutdown() if name in ("tracker", "source") else None,
         )
         for name in wanted
         if wanted[name]
     ]
     frame = given["target_frame"] or {"": "base_link", "demo": "demo_floor"}.get(source, "camera")
     view = PythonLaunchDescriptionSource(str(Path(__file__).with_name("view.launch.py")))
-    shown = {"image_topic": "debug_image", "fixed_frame": given.get("fixed_frame", frame)}
+    shown = {"image_topic": "debug_image", "fixed_frame": given["fixed_frame"] or frame}
     rviz = IncludeLaunchDescription(view, launch_arguments=shown.items())
     return [*nodes, rviz] if typed("rviz", given["rviz"], bool) else nodes
 

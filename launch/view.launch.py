@@ -15,12 +15,15 @@ ARGUMENTS = {
 }
 
 
+def config_for(namespace: str, image_topic: str) -> str:
+    text = CONFIG.read_text(encoding="utf-8").replace("debug_image/compressed", image_topic)
+    return text.replace("/drlis/", f"/{namespace.strip('/')}/".replace("//", "/"))
+
+
 def rviz(context: LaunchContext) -> list[Node]:
     given, folder = context.launch_configurations, TemporaryDirectory(prefix="drlis-")
-    prefix = f"/{given['namespace']}/".replace("//", "/").replace("//", "/")
-    text = CONFIG.read_text(encoding="utf-8").replace("debug_image/compressed", given["image_topic"])
     config = Path(folder.name, CONFIG.name)
-    config.write_text(text.replace("/drlis/", prefix), encoding="utf-8")
+    config.write_text(config_for(given["namespace"], given["image_topic"]), encoding="utf-8")
     arguments = ["-d", str(config), "-f", given["fixed_frame"]]
     timing = [{"use_sim_time": True}] if given.get("use_sim_time", "").lower() in ("true", "1") else []
     return [

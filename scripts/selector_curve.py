@@ -25,8 +25,10 @@ from drlis_tracker_ros.sources.clips import Clip, find_clips
 from drlis_tracker_ros.sources.footage import open_footage
 
 BUDGETS = [("drlis-large", 1), ("drlis-large", 0.5), ("drlis", 1), ("drlis", 1 / 3), ("drlis", 0.2)]
-GAPS = {"drlis": (2, 3, 4, 5, 6, 8, 10, 12, 16), "drlis-large": (2, 3, 8, 12, 20)}
+GAPS = {"drlis": (2, 3, 4, 5, 6, 7, 8, 10), "drlis-large": (2, 3, 4, 8)}
 SEEDS = 5
+NUDGES = (0.0, 0.005, -0.005)
+"""Of the first box, in its sizes. Near ties decide whole sequences, so one run can be off by 0.01."""
 
 Moments = list[tuple[Frame, Box]]
 Setup = tuple
@@ -75,9 +77,9 @@ def moments_of(clip: Clip) -> Moments:
     return [(shot.frame, clip.tracks[0].boxes[shot.number]) for shot in open_footage(clip.footage)]
 
 
-def follow(tracker: Tracker, moments: Moments) -> tuple[np.ndarray, np.ndarray]:
+def follow(tracker: Tracker, moments: Moments, nudge: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
     """The boxes, and each update's CPU milliseconds."""
-    boxes, times = [tracker.init(*moments[0]).box], []
+    boxes, times = [tracker.init(moments[0][0], moments[0][1].shifted([nudge] * 4)).box], []
     for frame, _ in moments[1:]:
         started = time.thread_time()
         boxes.append(tracker.update(frame).box)
@@ -88,9 +90,12 @@ def follow(tracker: Tracker, moments: Moments) -> tuple[np.ndarray, np.ndarray]:
 def run_clip(clip: Clip, setups: list[Setup]) -> list[np.ndarray]:
     cv2.setNumThreads(1)
     forward, rows = moments_of(clip), []
-    for tracker in itertools.starmap(build, setups):
+    for setup in setups:
+        tracker = build(*setup)
         runs = [
-            (*follow(tracker, moments), np.array([box for _, box in moments])) for moments in (forward, forward[::-1])
+            (*follow(tracker, moments, nudge), np.array([box for _, box in moments]))
+            for moments in (forward, forward[::-1])
+            for nudge in (NUDGES[:1] if setup[0] == "random mix" else NUDGES)
         ]
         rows.append(np.mean([(success_curve(b, truth).mean(), t.sum(), len(t)) for b, t, truth in runs], 0))
     return rows
@@ -108,15 +113,14 @@ def random_mixes(clips: list[Clip], budgets: list[float], fixed: Results) -> Res
     for budget in budgets:
         _, model, gap = best(fixed, ("every Nth frame",), budget)
         each = (fixed["every Nth frame", model, gap][1] - light) * gap
-        if (share := 0.97 * (budget - light) / each) < 0.8:
+        if (share := 0.95 * (budget - light) / each) < 0.8:
             setups.append(("random mix", model, share))
     found = measure(clips, [(*setup, seed) for setup in setups for seed in range(SEEDS)])
     return {setup: tuple(np.mean([found[(*setup, seed)] for seed in range(SEEDS)], 0)) for setup in setups}
 
 
 def best(results: Results, kinds: tuple[str, ...], budget: float) -> Setup:
-    """Like the selector, a baseline may overspend by a tenth."""
-    fitting = [setup for setup, (_, cost) in results.items() if setup[0] in kinds and cost <= 1.1 * budget]
+    fitting = [setup for setup, (_, cost) in results.items() if setup[0] in kinds and cost <= budget]
     return max(fitting, key=lambda setup: results[setup][0])
 
 
@@ -142,7 +146,7 @@ def main(sequences: str, picture: str) -> None:
         points = sorted(zip(budgets, (auc for auc, _ in curve), strict=True))
         axes.plot(*zip(*points, strict=True), "o-" if kind == "selector" else ".--", label=kind)
     axes.set(xscale="log", xlabel="Budget, CPU ms a frame", ylabel="Success AUC, both ways")
-    axes.set_xticks([0.3, 0.5, 1, 2, 3], ["0.3", "0.5", "1", "2", "3"])
+    axes.set_xticks([0.3, 0.5, 1, 2], ["0.3", "0.5", "1", "2"])
     axes.legend()
     plt.savefig(picture)
 

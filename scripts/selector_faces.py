@@ -14,7 +14,7 @@ from selector_curve import Moments, follow, moments_of
 from drlis_tracker_ros import Tracker, create_tracker
 from drlis_tracker_ros.evaluation.metrics import centre_errors
 from drlis_tracker_ros.light.glance import Lookout
-from drlis_tracker_ros.selector.plan import STATES, Plan
+from drlis_tracker_ros.selector.plan import ROWS, Plan
 from drlis_tracker_ros.sources.clips import find_clips
 
 WINDOW = 15
@@ -23,7 +23,7 @@ WINDOW = 15
 
 def at_random() -> Tracker:
     switch, choices = create_tracker("selector", "cpu").switch, ["drlis", "ivt", "haar", "flow", "lk"]
-    switch.plan = Plan(choices, [[0.0] * len(choices)] * len(STATES), [0.0] * len(choices))
+    switch.plan = Plan(choices, [[0.0] * len(choices)] * len(ROWS), [0.0] * len(choices))
     return switch
 
 

@@ -6,11 +6,9 @@ python scripts/selector_live.py
 import itertools
 import os
 import subprocess
-import sys
 import time
 from collections import Counter
 from contextlib import ExitStack
-from pathlib import Path
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
@@ -18,9 +16,10 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from drlis_tracker_ros import msg
-from drlis_tracker_ros.ros.isolation import private_graph
+from drlis_tracker_ros.benchmark.processes import cpu_seconds
+from drlis_tracker_ros.ros.children import child, own_graph, python
 from drlis_tracker_ros.ros.messages import box_message, image_message
-from drlis_tracker_ros.ros.transport import RESULTS, large_image_profile
+from drlis_tracker_ros.ros.transport import RESULTS
 from drlis_tracker_ros.sources.decoding import box_of, stamp_of
 from drlis_tracker_ros.sources.scene import RATE, Scene
 
@@ -55,19 +54,8 @@ class Camera:
                 self._executor.spin_once(left)
 
 
-def start(stack: ExitStack, *arguments: str) -> subprocess.Popen:
-    process = stack.enter_context(subprocess.Popen([sys.executable, *arguments]))
-    stack.callback(process.terminate)
-    return process
-
-
-def cpu_seconds(process: subprocess.Popen) -> float:
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def phase(name: str, camera: Camera, selector: subprocess.Popen) -> None:
-    before, began, used = camera.heard["selection"][-1][1].tracker, time.monotonic(), cpu_seconds(selector)
+    before, began, used = camera.heard["selection"][-1][1].tracker, time.monotonic(), cpu_seconds(selector.pid)
     for heard in camera.heard.values():
         heard.clear()
     camera.play(PHASE_SECONDS)
@@ -81,23 +69,19 @@ def phase(name: str, camera: Camera, selector: subprocess.Popen) -> None:
     print(f"  {len(overlaps)} boxes for {PHASE_SECONDS * RATE} frames, the worst IoU {min(overlaps):.2f}")
     print(f"  tracking {sum(s.tracking for s in settled) / len(settled):.1%} of a core in the second half")
     print(f"  receiving {sum(s.receiving for s in settled) / len(settled):.1%}", end=", ")
-    print(f"the selector node {(cpu_seconds(selector) - used) / PHASE_SECONDS:.1%}")
+    print(f"the selector node {(cpu_seconds(selector.pid) - used) / PHASE_SECONDS:.1%}")
 
 
 def main() -> None:
-    os.environ.update(private_graph(), FASTRTPS_DEFAULT_PROFILES_FILE=str(large_image_profile()))
-    rclpy.init(args=[])
-    with ExitStack() as nodes:
+    with own_graph(), child("node", device="cpu"), child("selector") as selector:
         camera = Camera()
-        start(nodes, "-m", "drlis_tracker_ros", "node", "--ros-args", "-p", "device:=cpu")
-        selector = start(nodes, "-m", "drlis_tracker_ros", "selector")
         camera.play(6, still=True)
         camera.targets.publish(box_message(camera.scene.box(0), Header()))
         camera.play(3, still=True)
         phase("free", camera, selector)
         with ExitStack() as competitors:
             for _ in os.sched_getaffinity(0):
-                start(competitors, "-c", "while True: pass")
+                competitors.enter_context(python("-c", "while True: pass"))
             phase("taken", camera, selector)
         phase("free again", camera, selector)
 

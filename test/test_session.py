@@ -1,7 +1,11 @@
+from types import SimpleNamespace
+
+import cv2
 import pytest
-from images import raw
+from images import header, raw
 
 from drlis_tracker_ros import Box, InputError
+from drlis_tracker_ros.frame import Frame, ShrunkFrame
 from drlis_tracker_ros.session import Session
 
 FRAME = 10**9 // 30
@@ -69,3 +73,16 @@ def test_tracking_goes_on_after_a_bad_frame_and_a_jump_back_in_time(session, pla
     with pytest.raises(InputError, match="bytes"):
         session.take_image(raw(scene.image(14), data=b"short"))
     assert play(range(5, 9))[-1].box.iou(scene.box(8)) > 0.7
+
+
+def test_a_large_target_in_a_jpeg_is_decoded_smaller_and_tracked_at_full_size(session, scene):
+    def take(index, factor):
+        data = cv2.imencode(".jpg", cv2.resize(scene.image(index), (640 * factor + 1, 480 * factor)))[1].tobytes()
+        estimate = session.take_image(SimpleNamespace(header=header(stamp(index)), format="jpeg", data=data))
+        return estimate.box.iou(Box(*(factor * value for value in scene.box(index)))), type(session.frame)
+
+    session.take_box(Box(*(4 * value for value in scene.box(0))), 0)
+    overlaps, kinds = zip(*map(take, range(8), [4] * 5 + [2] * 3), strict=True)
+    assert min(overlaps) > 0.75
+    assert kinds == (Frame, *[ShrunkFrame] * 4, Frame, ShrunkFrame, ShrunkFrame)
+    assert session.frame.bgr().shape == (960, 1281, 3)

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
-from . import annotate, costs, demo, doctor, evaluate, node, track, train
+from . import annotate, benchmark, costs, demo, doctor, evaluate, node, track, train
 
 MISSING = {
     "rclpy": "it needs ROS 2: source your installation, or install this package with the extra [ros]",
@@ -21,7 +21,7 @@ MISSING = {
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="drlis", description="Single-target tracking for ROS 2.")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for command in (demo, doctor, track, evaluate, annotate, train, costs, node):
+    for command in (demo, doctor, track, evaluate, annotate, train, benchmark, costs, node):
         command.add_to(commands)
     options, rest = parser.parse_known_args(arguments)
     if rest and options.command not in node.COMMANDS:

@@ -131,9 +131,10 @@ class Engine:
         (values,) = self.backend.run("value", np.stack([verdict.state for verdict in verdicts]))
         return int(self.backend.to_numpy(values).argmax())
 
-    def learn(self, view: View, box: Box, verdict: Verdict) -> None:
-        """Eq. 4, and the refit of the online filter."""
-        self._blend(view, box, (1 - RHO, RHO * ANCHOR, RHO * (1 - ANCHOR)))
+    def learn(self, view: View, box: Box, verdict: Verdict, steps: int = 1) -> None:
+        """Eq. 4 `steps` times over, and the refit of the online filter."""
+        rate = 1 - (1 - RHO) ** steps
+        self._blend(view, box, (1 - rate, rate * ANCHOR, rate * (1 - ANCHOR)))
 
     def catch_up(self, frame: Frame, box: Box) -> None:
         """Learns as much from one box as from the many frames that another engine has had."""

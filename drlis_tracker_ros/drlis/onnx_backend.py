@@ -22,6 +22,7 @@ class Session:
     def __init__(self, path: Path, threads: int, cells: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        options.enable_cpu_mem_arena = cells == CLOSE_CELLS  # the rarer size is not worth its megabytes
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.add_free_dimension_override_by_name("cells", cells)

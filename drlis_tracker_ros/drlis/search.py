@@ -13,7 +13,7 @@ import cv2
 from ..frame import Frame
 from ..geometry import Box
 from .looks import PATTERN, Looks, surroundings_of
-from .window import window_side
+from .window import CELLS, CLOSE_CELLS, window_side
 
 SCALES = (1.0, 1.4, 1.0, 0.7, 2.0)
 """Of each sweep over the frame, since a target may come back nearer or further away."""
@@ -69,7 +69,7 @@ def _positions(length: int, side: float, rng: random.Random) -> list[float]:
 
 
 class Search:
-    """One spell of restarts. Each frame gets two windows, and the sweep gets one at least every other frame.
+    """One spell of restarts. Hints get close windows, and the sweep gets a whole one at least every other frame.
 
     The remembered `scene` undoes a turn of the camera, and the `looks`, tried in turn, find a target that has moved.
     """
@@ -86,14 +86,21 @@ class Search:
         """Asks to see a candidate again, in the middle of its own window. Leads take turns with the looks."""
         self._lead = None if self._led else lead
 
-    def places(self, frame: Frame) -> list[Box]:
+    def places(self, frame: Frame, room: float) -> list[tuple[Box, int]]:
+        """Boxes to look at, each with its window's cells. `room` is in whole windows; a close one counts for half."""
         scene = hint(frame, self._scene)
         wanted, self._likeness = self._place(scene), scene.likeness
-        if self._swept or not wanted:
+        if room >= 1 and (not self._swept or room >= 1.5):
+            room, self._swept = room - 1, True
+        else:
+            self._swept = False
+        if len(wanted) < 2 * room:
             wanted += [self._lead] if self._lead else self._place(hint(frame, next(self._looks)))
             self._lead, self._led = None, self._lead is not None
-        self._swept = len(wanted) < 2
-        return list(itertools.islice(itertools.chain(wanted, self._sweep), 2))
+        places = [(box, CLOSE_CELLS) for box in wanted[: round(2 * room)]]
+        if self._swept or (room >= 1 and not places):
+            places, self._swept = [*places, (next(self._sweep), CELLS)], True
+        return places
 
     def looks_better(self, frame: Frame) -> bool:
         """Whether the frame is clearly more like the remembered scene than the last that was searched."""

@@ -19,8 +19,8 @@ LOOKS_RATE = 0.1
 USUAL_RATE = 0.05
 RIVAL_SCORE = 0.15
 STEADY_SCORE = 0.4
+STEADY_CONFIDENCE = 0.5
 STEADY_MOVE = 0.25
-SLENDER = 2.2
 AS_EXPECTED = 0.6
 NEARBY = 0.5
 OTHER_COLOURS = 0.8
@@ -38,6 +38,7 @@ class Track:
     scene: Looks
     """The surroundings at the last update."""
     rivals: list[Peak] = field(default_factory=list)
+    confidence: float = 1.0
     last_score: float = 0.7
     usual_score: float = 0.7
     usual_rival: float = 0.1
@@ -47,13 +48,14 @@ class Track:
     lost_for: int = 0
     stale_for: int = 0
     carried_for: int = 0
+    updates_owed: int = 0
     search: Search | None = None
     sure_size: tuple[float, float] | None = None
 
     def is_steady(self) -> bool:
         """Whether the next frame is likely to have the whole target near the last box, and easy to see."""
-        calm = self.last_score > STEADY_SCORE and self.usual_distance < STEADY_MOVE
-        return calm and not self.lost_for and max(self.box[2:]) < SLENDER * self.box.size
+        sure = self.last_score > STEADY_SCORE and self.confidence > STEADY_CONFIDENCE
+        return sure and self.usual_distance < STEADY_MOVE and not self.lost_for
 
     def expects(self, peak: Peak) -> bool:
         return peak.score > AS_EXPECTED * self.last_score and distance(self.box, peak.box) < NEARBY

@@ -30,9 +30,9 @@ class TuningEngine(Engine):
         shifts = self.backend.to_numpy(self._tune(verdicts)[0]).tolist()
         return [verdict._replace(shift=shift) for verdict, shift in zip(verdicts, shifts, strict=True)]
 
-    def learn(self, view: View, box: Box, verdict: Verdict) -> None:
-        super().learn(view, box, verdict)
-        self._change = self._change + MU * self.backend.to_numpy(self._tune([verdict])[1])
+    def learn(self, view: View, box: Box, verdict: Verdict, steps: int = 1) -> None:
+        super().learn(view, box, verdict, steps)
+        self._change = self._change + steps * MU * self.backend.to_numpy(self._tune([verdict])[1])
 
     def _tune(self, verdicts: Sequence[Verdict]) -> Sequence[Array]:
         return self.backend.run("tune", np.stack([verdict.state for verdict in verdicts]), self._change)

@@ -15,6 +15,7 @@ CLOSE_CELLS = 14
 PIXELS = STRIDE * CELLS
 CONTEXT = 4.0
 """The whole window's side, in target sizes."""
+SLENDER = 2.2
 
 
 class Window(NamedTuple):
@@ -36,6 +37,10 @@ class Window(NamedTuple):
 
 def window_side(box: Box) -> float:
     return max(CONTEXT * box.size, 1.3 * max(box.width, box.height))
+
+
+def fits_close_window(box: Box) -> bool:
+    return max(box.width, box.height) < SLENDER * box.size
 
 
 def window_around(box: Box, cells: int = CELLS) -> Window:

@@ -92,6 +92,9 @@ def comparisons(summary: dict[str, Figures]) -> list[str]:
 
 def as_text(summary: dict[str, Figures]) -> str:
     rows = [["", *summary], *([title, *(cell.text for cell in row)] for title, row in overview(summary))]
+    return "\n".join([*aligned(rows), "", *comparisons(summary)]).rstrip()
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [row[0].ljust(widths[0]) + "".join(map(str.rjust, row[1:], (w + 3 for w in widths[1:]))) for row in rows]
-    return "\n".join([*lines, "", *comparisons(summary)]).rstrip()
+    return [row[0].ljust(widths[0]) + "".join(map(str.rjust, row[1:], (w + 3 for w in widths[1:]))) for row in rows]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import time
 from contextlib import suppress
-from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rcl_interfaces.msg import SetParametersResult
@@ -23,7 +22,7 @@ from ..sources.decoding import stamp_of
 from . import parameters
 from .ports import Ports
 from .transforms import Listener, rotated
-from .transport import LATCHED, NEWEST_BEST_EFFORT
+from .transport import LATCHED, NEWEST_BEST_EFFORT, NEWEST_RELIABLE
 
 REVIEW_SECONDS = 1.0
 LOG_SECONDS = 0.5
@@ -45,7 +44,7 @@ class FollowerNode(Node):
             self._listener = Listener(self.ports, settings.base_frame, "base_frame")
         self._commands = self.ports.publisher(TwistStamped if settings.stamped else Twist, "cmd_vel")
         self._states = self.ports.publisher(String, "follow/state", LATCHED)
-        self.ports.subscribe(msg.Target, "target", self._on_target)
+        self.ports.subscribe(msg.Target, "target", self._on_target, NEWEST_RELIABLE)
         self.ports.subscribe(Empty, "follow/heartbeat", self._on_heartbeat, NEWEST_BEST_EFFORT)
         self.ports.callback(self._stop_for_good)
         self.create_service(SetBool, "follow/enable", self._on_enable)
@@ -134,7 +133,7 @@ class FollowerNode(Node):
         elif self._pilot.armed and not types:
             self.ports.complain(f"nobody listens on {topic}: name the base's topic with cmd_vel:=", 30.0)
 
-    def _change_parameters(self, changes: list[Parameter]) -> Any:
+    def _change_parameters(self, changes: list[Parameter]) -> SetParametersResult:
         try:
             settings = parameters.changed(self._pilot.settings, changes)
             if any(getattr(settings, name) != getattr(self._pilot.settings, name) for name in FIXED):

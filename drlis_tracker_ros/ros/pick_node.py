@@ -17,7 +17,7 @@ from ..picking import Drag
 from ..sources.decoding import decode
 from .messages import box_message
 from .ports import Ports
-from .transport import NEWEST_BEST_EFFORT
+from .transport import NEWEST_RELIABLE
 
 
 class PickNode(Node):
@@ -32,7 +32,7 @@ class PickNode(Node):
         self.ports.callback(self._display.close)
         self._drag, self._boxes = Drag(self._display), self.ports.publisher(msg.Box, "init_box")
         self._clear = self.create_client(Trigger, "clear")
-        self.ports.subscribe(CompressedImage, "debug_image/compressed", self._on_picture, NEWEST_BEST_EFFORT)
+        self.ports.subscribe(CompressedImage, "debug_image/compressed", self._on_picture, NEWEST_RELIABLE)
         self._display.canvas.bind("<ButtonRelease-1>", self._on_release)
         self._display.canvas.bind("<ButtonPress-3>", lambda _: self._clear.call_async(Trigger.Request()))
         self._display.root.bind("q", lambda _: self._display.close())

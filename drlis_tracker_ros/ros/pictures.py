@@ -9,7 +9,6 @@ from typing import Any
 from sensor_msgs.msg import CompressedImage, Image
 
 from ..drawing import annotate, draw_corner
-from ..errors import InputError
 from ..frame import Frame
 from ..sources.decoding import decode
 from ..tracker import Estimate
@@ -32,20 +31,18 @@ class Pictures:
         raw, now = self._raw.get_subscription_count(), time.monotonic()
         compressed = now >= self._due and self._compressed.get_subscription_count()
         if (raw or compressed) and (not self._job or self._job.done()):
+            if self._job and (error := self._job.exception()):
+                self._ports.complain(f"no debug image: {error}")
             self._due = max(self._due, now - self._period / 4) + self._period if compressed else self._due
             self._job = self._worker.submit(self._publish, image, frame, estimate, corner, raw, compressed)
 
     def _publish(
         self, image: Any, frame: Frame | None, estimate: Estimate | None, corner: complex | None, raw: int, jpeg: int
     ) -> None:
-        try:
-            picture = annotate(frame or decode(image), estimate)
-        except InputError as error:
-            return self._ports.complain(f"no debug image: {error}")
+        picture = annotate(frame or decode(image), estimate)
         if corner is not None:
             draw_corner(picture, corner)
         if raw:
             self._raw.publish(image_message(picture, image.header))
         if jpeg:
             self._compressed.publish(jpeg_message(picture, image.header, QUALITY))
-        return None

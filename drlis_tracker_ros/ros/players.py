@@ -79,10 +79,8 @@ class Recording:
         self._path, self._steps, self._due = path, self._play(), 0.0
 
     def tick(self) -> None:
-        while (now := time.monotonic()) >= self._due:
+        if (now := time.monotonic()) >= self._due:
             self._due = max(self._due, now - HOLD_SECONDS) + next(self._steps)
-            if self._due > now - HOLD_SECONDS / 2 and self._due < time.monotonic():
-                break
 
     def _play(self) -> Iterator[float]:
         """Publishes, and yields the seconds to wait."""

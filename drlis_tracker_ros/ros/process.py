@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import logging
+import os
 import signal
 from collections.abc import Sequence
 from importlib import import_module
@@ -33,6 +34,8 @@ class ToRosLog(logging.Handler):
 
 def run_node(name: str, ros_arguments: Sequence[str]) -> int:
     """Runs the class NameNode of name_node.py. It has `ports`, a `start`, and a `tick` to call each `period`."""
+    if name == "tracker":  # or Fast DDS stalls it while a viewer's link is full
+        os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "DEFAULT?non_blocking=true")
     try:
         # rclpy's own handlers would shut the context down in the middle of a frame, or before a last stop.
         rclpy.init(args=[f"{name}_node", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)

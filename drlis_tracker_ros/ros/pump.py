@@ -20,6 +20,11 @@ class ServiceExecutor(SingleThreadedExecutor):
         return not isinstance(entity, Subscription) and bool(super().can_execute(entity))
 
 
+def _arguments(callback: Callable[..., object]) -> int:
+    """A callback that needs a second gets the message's info."""
+    return sum(one.default is one.empty for one in inspect.signature(callback).parameters.values())
+
+
 class Pump:
     """It takes messages itself, as `rclpy.wait_for_message` does, and leaves services and events to an executor."""
 
@@ -57,8 +62,7 @@ class Pump:
     def _prepare(self, subscriptions: list[Any], services: list[Any]) -> None:
         self._entities = subscriptions, services
         self._subscription_handles, self._service_handles = ([one.handle for one in kind] for kind in self._entities)
-        # A callback with a second parameter gets the message's info.
-        self._takers = {s.handle.pointer: (s, len(inspect.signature(s.callback).parameters)) for s in subscriptions}
+        self._takers = {one.handle.pointer: (one, _arguments(one.callback)) for one in subscriptions}
         counts = len(subscriptions), 0, 0, 0, len(services), 0
         self._waits = rclpy_implementation.WaitSet(*counts, self._node.context.handle)
 

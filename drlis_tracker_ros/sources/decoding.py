@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from ..frame import DeferredFrame, Frame, Pixels, check_size
+from ..frame import DeferredFrame, Frame, Pixels, ShrunkFrame, check_size
 from ..geometry import Box
 
 
@@ -46,6 +46,8 @@ LAYOUTS = {
     "nv12": Layout(1, cv2.COLOR_YUV2BGR_NV12, pixelwise=False, rows=1.5),
     "nv21": Layout(1, cv2.COLOR_YUV2BGR_NV21, pixelwise=False, rows=1.5),
 }
+JPEG = b"\xff\xd8"
+REDUCED = {4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
 DEPTH = ("16uc1", "32fc1")
 """REP 118. A depth image holds too little texture to track in."""
 
@@ -68,12 +70,25 @@ def decode(message: Any) -> Frame:
     return decode_compressed(message.data)
 
 
-def decode_compressed(data: Any) -> Frame:
+def decode_coarsely(message: Any, size: tuple[int, int], spare: float) -> Frame:
+    """`decode`, for a frame that is probably of `size`, with `spare` times more pixels across than are needed.
+
+    A JPEG then unpacks in two thirds of the time.
+    """
+    shrink = next((factor for factor in REDUCED if factor <= spare), 1)
+    if shrink > 1 and not hasattr(message, "encoding") and bytes(message.data[:2]) == JPEG:
+        copy = decode_compressed(message.data, REDUCED[shrink]).bgr()
+        if copy.shape[1::-1] == tuple(-(-side // shrink) for side in size):
+            return ShrunkFrame(*size, lambda: decode(message).bgr(), copy, shrink)
+    return decode(message)
+
+
+def decode_compressed(data: Any, mode: int = cv2.IMREAD_COLOR) -> Frame:
     """By content, since drivers spell `format` in many ways. Boxes refer to the stored pixels, so EXIF is ignored."""
     if not len(data):
         raise InputError("the compressed image has no data")
     try:
-        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION)
     except cv2.error as error:
         cause = "it is past the limit of 8192x8192 pixels" if "MAX_IMAGE" in error.err else error.err
         raise InputError(f"the compressed image cannot be decoded: {cause}") from None

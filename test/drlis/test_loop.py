@@ -1,4 +1,5 @@
 import random
+import shutil
 from statistics import fmean
 
 import cv2
@@ -6,8 +7,10 @@ import numpy as np
 import pytest
 
 from drlis_tracker_ros import Action, Box, InputError, create_tracker
-from drlis_tracker_ros.drlis.loop import MAX_ACTIONS
+from drlis_tracker_ros.drlis.loop import MAX_ACTIONS, MERGED
 from drlis_tracker_ros.drlis.policies import cues_of
+from drlis_tracker_ros.drlis.weights import SHIPPED
+from drlis_tracker_ros.drlis.window import CELLS
 from drlis_tracker_ros.sources.scene import FRAMES
 
 
@@ -54,7 +57,7 @@ def test_while_lost_it_keeps_its_box_and_model_and_searches_the_whole_frame(trac
 @pytest.mark.parametrize(("action", "changes"), [(Action.UPDATE, True), (Action.IGNORE, False)])
 def test_only_update_changes_the_feature_and_the_filter(tracker, scene, action, changes):
     tracker.policy = lambda verdict, allowed: action
-    follow(tracker, scene, range(3))
+    follow(tracker, scene, range(1 + MERGED))
     first, now = tracker.engine.first, tracker.engine.appearance
     assert (not np.array_equal(first.targets, now.targets)) == changes
     assert (not np.array_equal(first.weights, now.weights)) == changes
@@ -96,15 +99,31 @@ def test_a_far_target_is_found_within_three_frames(each_model, scene):
     assert found.box.iou(scene.box(292)) > 0.5
 
 
-def test_no_frame_takes_more_than_three_passes_of_the_trunk(tracker, scene, monkeypatch):
+def test_a_steady_frame_takes_half_a_window_and_none_more_than_two(tracker, scene, monkeypatch):
     follow(tracker, scene, range(2))
-    graphs, run, passes = [], tracker.engine.backend.run, set()
-    monkeypatch.setattr(tracker.engine.backend, "run", lambda name, *inputs: graphs.append(name) or run(name, *inputs))
-    for index in range(2, FRAMES, 3):
-        graphs.clear()
+    windows, look, costs = [], tracker.engine.look, []
+    monkeypatch.setattr(tracker.engine, "look", lambda *given: windows.append(given[1]) or look(*given))
+    for index in range(2, FRAMES, 2):
+        windows.clear()
         tracker.update(scene.image(index))
-        passes.add(graphs.count("look"))
-    assert passes == {1, 3}
+        costs.append(sum((window.cells / CELLS) ** 2 for window in windows))
+    assert sorted(costs)[len(costs) // 2] < 0.5
+    assert 1.9 < max(costs) <= 2
+
+
+def test_weights_that_take_only_the_whole_window_still_track(tracker, scene, tmp_path):
+    """Earlier exports have fixed shapes."""
+    onnx, fix = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime.tools.onnx_model_utils")
+    shutil.copytree(SHIPPED / "drlis", tmp_path / "fixed")
+    for path in (tmp_path / "fixed").glob("*.onnx"):
+        graph = onnx.load(path)
+        fix.make_dim_param_fixed(graph.graph, "cells", CELLS)
+        fix.make_dim_param_fixed(graph.graph, "pixels", 8 * CELLS)
+        onnx.save(graph, path)
+    fixed = create_tracker("drlis", "cpu", weights=tmp_path / "fixed")
+    assert (tracker.engine.backend.any_window, fixed.engine.backend.any_window) == (True, False)
+    fixed.init(scene.image(0), scene.box(0))
+    assert min(fixed.update(scene.image(index)).box.iou(scene.box(index)) for index in range(1, 20)) > 0.7
 
 
 def test_it_stays_on_its_target_while_a_double_in_other_colours_crosses(each_model, scene):

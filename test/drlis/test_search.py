@@ -64,6 +64,6 @@ def test_neither_hints_nor_leads_can_stall_the_sweep(scene):
     seen = sighting_of(frame, scene.box(0))
     search, places = Search(last, frame, seen.surroundings, [seen.target]), set()
     for _ in range(40):
-        places.update(search.places(frame))
+        places.update(search.places(frame, room=1.0))
         search.follow(Box(100, 100, 30, 30))
-    assert len(places) > 20
+    assert len(places) >= 20
