@@ -25,7 +25,7 @@ from drlis_tracker_ros.sources.clips import Clip, find_clips
 from drlis_tracker_ros.sources.footage import open_footage
 
 BUDGETS = [("drlis-large", 1), ("drlis-large", 0.5), ("drlis", 1), ("drlis", 1 / 3), ("drlis", 0.2)]
-GAPS = {"drlis": (2, 3, 4, 5, 6, 7, 8, 10), "drlis-large": (2, 3, 4, 8)}
+GAPS = {"drlis": (3, 4, 5, 6, 8, 9, 10), "drlis-large": (2, 3, 4, 8)}
 SEEDS = 5
 NUDGES = (0.0, 0.005, -0.005)
 """Of the first box, in its sizes. Near ties decide whole sequences, so one run can be off by 0.01."""

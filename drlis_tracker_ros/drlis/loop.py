@@ -26,7 +26,7 @@ MAX_WINDOWS = 2.0
 """A frame's, with a close one as half. It bounds the slowest frames."""
 LONG_LOST = 8
 RESTART_PEAKS = 2
-HOPELESS = 0.08
+HOPELESS = 0.15
 """A restart judges a peak of less score only if there is no better one."""
 LEAD_SCORE = 0.2
 SURE = 0.9

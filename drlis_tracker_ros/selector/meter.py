@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..light.tracker import FOLLOWERS
 from ..sources.tables import plain_number, read_yaml
 
-RATE = 0.05
+RATE = 0.1
 SEARCH_PASSES = 3
 """A frame with a restart costs this many ordinary ones."""
 
@@ -29,8 +29,10 @@ class Meter:
         spent = passes * self.costs[name] if self._given else 1e3 * (self.clock() - started)
         self.frames, self.spent = self.frames + 1, self.spent + spent
         if passes and not self._given:
-            cost = self.costs[name]
-            self.costs[name] = cost + RATE * (min(spent / passes, 3 * cost) - cost)
+            factor = 1 + RATE * (min(spent / passes / self.costs[name], 3) - 1)
+            # An idle model would keep its cost from warm caches, and look a bargain.
+            for one in self.costs.keys() & MODELS if name in MODELS else (name,):
+                self.costs[one] *= factor
 
     def add_overhead(self, started: float) -> None:
         if not self._given:

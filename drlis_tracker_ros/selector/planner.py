@@ -13,15 +13,13 @@ from .meter import SEARCH_PASSES
 from .plan import Plan
 from .policy import Ladder
 
-HORIZON = 400.0
-"""Frames over which a small saving is spent, or a small debt repaid. So easy moments pay for hard ones."""
-LEEWAY = 60.0
-"""Frames' worth of the budget at which a saving or a debt is no longer small."""
+SWAY, SWAY_FRAMES = 0.2, 25.0
+"""A saving or a debt of this many frames' budget moves the allowance by about a fifth, and a larger one no further."""
+LEEWAY = 120.0
+"""Until the debt is this large. Cutting at once would lose hard targets, and searching for them costs more."""
+FORCED = 0.02
+"""Of the model's cost: what restarts add to a frame, which a level's `uses` leave out."""
 WITH_PEEKS = 1.2
-SPARSE = 0.16
-"""Of the model's cost. Debt alone hardly pushes below it: a hard target is lost there, and searching costs more."""
-BURST = 3
-"""Times the budget that a search may spend until the debt is half the leeway. Most targets are found by then."""
 MARGIN = 1.15
 """The other model takes over only if it would be better at a budget this much higher and lower too."""
 
@@ -36,7 +34,7 @@ class Planner:
         """In frames' worth of the budget."""
 
     def account(self, frames: int, spent: float, budget: float) -> None:
-        self.credit = min(max(self.credit + frames - spent / budget, -2 * LEEWAY), LEEWAY)
+        self.credit = min(max(self.credit + frames - spent / budget, -1.2 * LEEWAY), SWAY_FRAMES)
 
     def plan(self, budget: float, costs: Mapping[str, float]) -> Plan:
         """With the model that errs least on the budget, at the level that costs about what can be spent now."""
@@ -49,17 +47,16 @@ class Planner:
         for other in ladders:
             if other is not ladder and (_errors(other, costs, near) < _errors(ladder, costs, near)).all():
                 ladder = other
-        self._ladder, allowance = ladder, budget * math.exp(self.credit / HORIZON + (self.credit / LEEWAY) ** 3)
-        allowance = max(allowance, min(SPARSE * costs[ladder.choices[0]], 0.8 * budget))
+        sway = SWAY * math.tanh(self.credit / SWAY_FRAMES) + (self.credit / LEEWAY) ** 5
+        self._ladder, allowance = ladder, budget * math.exp(sway)
         misses = [abs(math.log(cost / allowance)) for cost in _level_costs(ladder, costs)]
-        searching = budget * (BURST if self.credit > -LEEWAY / 2 else 1)
-        search_every = math.ceil(WITH_PEEKS * SEARCH_PASSES * costs[ladder.choices[0]] / searching)
+        search_every = math.ceil(WITH_PEEKS * SEARCH_PASSES * costs[ladder.choices[0]] / budget)
         return ladder.plan(ladder.levels[misses.index(min(misses))], costs, search_every)
 
 
 def _level_costs(ladder: Ladder, costs: Mapping[str, float]) -> list[float]:
     each = [costs.get(name, 0.0) for name in ladder.choices]
-    return [sum(map(float.__mul__, level.uses, each)) for level in ladder.levels]
+    return [sum(map(float.__mul__, level.uses, each)) + FORCED * each[0] for level in ladder.levels]
 
 
 def _errors(ladder: Ladder, costs: Mapping[str, float], budgets: list[float]) -> NDArray[np.float64]:

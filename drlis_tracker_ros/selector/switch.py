@@ -15,7 +15,7 @@ from .meter import SEARCH_PASSES, Meter
 from .plan import Plan
 from .relay import Relay
 
-MAX_RUN = 20
+MAX_RUN = 11
 """Frames after which DRL-IS looks, whatever the plan."""
 PEEKS = 4
 """At most, between two searches. All four cost a fifth of one."""

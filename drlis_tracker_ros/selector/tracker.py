@@ -12,7 +12,7 @@ from .planner import Planner
 from .policy import Ladder
 from .switch import Switch
 
-PLAN_EVERY = 10
+PLAN_EVERY = 15
 """Frames."""
 
 

@@ -29,7 +29,7 @@ class Run:
     workers: int = 1
     pretrain_steps: int = 32_000
     episodes: int = 3_000
-    takes: int = 200
+    takes: int = 300
     discount: float = 0.8
     start_from: str | None = None
     teacher: str | None = None
