@@ -64,7 +64,9 @@ def phase(name: str, camera: Camera, selector: subprocess.Popen) -> None:
     changes = [round(at - began, 2) for at, (a, b) in zip(times, itertools.pairwise(models), strict=True) if a != b]
     settled = selections[len(selections) // 2 :]
     overlaps = [box_of(box).iou(camera.scene.box(camera.sent[stamp_of(box)])) for _, box in camera.heard["box"]]
+    light = [round(at - began, 2) for at, status in camera.heard["status"] if not status.actions]
     print(f"{name}: {selections[-1].reason}")
+    print(f"  light trackers had frames from {light[:1]} to {light[-1:]} s")
     print(f"  the model changed after {changes} s; frames: {Counter(s.tracker for _, s in camera.heard['status'])}")
     print(f"  {len(overlaps)} boxes for {PHASE_SECONDS * RATE} frames, the worst IoU {min(overlaps):.2f}")
     print(f"  tracking {sum(s.tracking for s in settled) / len(settled):.1%} of a core in the second half")
