@@ -34,6 +34,8 @@ class Process:
     def __init__(self, command, log, **options):
         self._log = log
         with log.open("w") as stream:
+            # The tests may run under nohup, whose SIGHUP a child would go on ignoring.
+            options["preexec_fn"] = lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
             self.popen = subprocess.Popen(command, stdout=stream, stderr=stream, cwd=log.parent, **options)
 
     @property

@@ -130,9 +130,10 @@ class Track:
 
 
 def is_stranger(cues: Cues) -> bool:
-    """A lost target is not found in colours that it never had, unless the light has changed its surroundings too."""
+    """A target is not found anew in colours that it never had, unless the light has changed its surroundings too."""
     unlike = min(cues.recolour, cues.first_recolour)
-    return bool(cues.lost) and unlike > max(OTHER_COLOURS, cues.scene_recolour + BEYOND_LIGHT)
+    anew = cues.lost or (cues.restarted and cues.distance > math.log1p(1.0))
+    return bool(anew) and unlike > max(OTHER_COLOURS, cues.scene_recolour + BEYOND_LIGHT)
 
 
 def distance(last: Box, box: Box) -> float:

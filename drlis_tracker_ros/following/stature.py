@@ -8,9 +8,8 @@ from .lens import Lens
 
 EDGE = 0.025
 """Of the image's height. A tracker's box stops a little short of an edge that cuts its target."""
-STOUTER = 1.03
-"""A box that has grown stouter than this is sized by its width, which crouching leaves alone."""
 CROUCHED = 1.4
+"""Times stouter than upright. Short of that, a stouter box is sized by its width, which crouching leaves alone."""
 SLIMMING, FILLING_OUT, SLIMMEST = 0.15, 0.001, 0.75
 """How the upright shape follows each frame's, and how far from the first: the tracker draws tighter than a person."""
 
@@ -41,4 +40,4 @@ class Stature:
         self._upright *= stouter ** (SLIMMING if stouter < 1 else FILLING_OUT)
         self._upright = max(self._upright, SLIMMEST * self._first)
         top, bottom = (lens.ray((box.centre[0], y))[1] for y in (box.y, box.y + box.height))
-        return self._metres / (bottom - top) / max(stouter / STOUTER, 1.0) if bottom > top else None
+        return self._metres / (bottom - top) / max(stouter, 1.0) if bottom > top else None

@@ -19,6 +19,8 @@ LEEWAY = 120.0
 """Until the debt is this large. Cutting at once would lose hard targets, and searching for them costs more."""
 FORCED = 0.02
 """Of the model's cost: what restarts add to a frame, which a level's `uses` leave out."""
+BURST = 2.5
+"""Times the budget that a search may spend until the debt is half the leeway. Most targets are found by then."""
 WITH_PEEKS = 1.2
 MARGIN = 1.15
 """The other model takes over only if it would be better at a budget this much higher and lower too."""
@@ -50,7 +52,8 @@ class Planner:
         sway = SWAY * math.tanh(self.credit / SWAY_FRAMES) + (self.credit / LEEWAY) ** 5
         self._ladder, allowance = ladder, budget * math.exp(sway)
         misses = [abs(math.log(cost / allowance)) for cost in _level_costs(ladder, costs)]
-        search_every = math.ceil(WITH_PEEKS * SEARCH_PASSES * costs[ladder.choices[0]] / budget)
+        searching = budget * (BURST if self.credit > -LEEWAY / 2 else 1)
+        search_every = math.ceil(WITH_PEEKS * SEARCH_PASSES * costs[ladder.choices[0]] / searching)
         return ladder.plan(ladder.levels[misses.index(min(misses))], costs, search_every)
 
 

@@ -38,6 +38,12 @@ def test_it_keeps_the_budget_and_the_target_through_an_occlusion(selector, costs
     assert all(after.tracker in MODELS for before, after in pairwise(estimates) if before.lost != after.lost)
 
 
+def test_a_restart_behind_the_pillar_does_not_take_up_the_passer_by(tmp_path, scene):
+    (tmp_path / "costs.json").write_text('{"drlis": 2.094, "drlis-large": 2.975, "lk": 0.425, "flow": 0.533}')
+    tracker = create_tracker("selector", "cpu", budget_ms=1.047, costs=tmp_path / "costs.json")
+    assert min(estimate.box.x for estimate in follow(tracker, scene, range(100, FRAMES, 3))) > 200
+
+
 def test_a_generous_budget_takes_the_large_model_for_every_frame(selector, scene):
     assert {e.tracker for e in follow(selector(100), scene, range(20))} == {"drlis-large"}
 
