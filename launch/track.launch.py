@@ -81,7 +81,8 @@ def actions(context: LaunchContext) -> list[object]:
     view = PythonLaunchDescriptionSource(str(Path(__file__).with_name("view.launch.py")))
     shown = {"image_topic": "debug_image", "fixed_frame": given["fixed_frame"] or frame}
     rviz = IncludeLaunchDescription(view, launch_arguments=shown.items())
-    return [*nodes, rviz] if typed("rviz", given["rviz"], bool) else nodes
+    # rviz goes first: if it is not installed, launch ends at once, and would leave the nodes running.
+    return [rviz, *nodes] if typed("rviz", given["rviz"], bool) else nodes
 
 
 def generate_launch_description() -> LaunchDescription:
