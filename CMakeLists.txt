@@ -24,6 +24,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Box.msg msg/Load.msg msg/Selection.msg msg/Target.msg msg/TrackingStatus.msg DEPENDENCIES std_msgs)
 
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+# One small executable for each node, so that `ros2 run` and launch files can find it.
 foreach(node follower pick selector source tracker)
   string(REPLACE tracker node command ${node})
   configure_file(scripts/node.in ${node}_node @ONLY)
@@ -34,7 +35,7 @@ if(NOT DRLIS_WHEEL)
   # rosidl has installed a Python package of this name, so ament_python_install_package would clash with it.
   # The modules go in beside the messages, in place of rosidl's empty __init__.py.
   ament_get_python_install_dir(python_dir)
-  if(NOT AMENT_CMAKE_SYMLINK_INSTALL)  # there, all links are made first, and the later one wins
+  if(NOT AMENT_CMAKE_SYMLINK_INSTALL)  # With --symlink-install, the later link replaces the earlier one.
     install(CODE "file(REMOVE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${python_dir}/${PROJECT_NAME}/__init__.py\")")
   endif()
   install(DIRECTORY ${PROJECT_NAME} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
@@ -45,7 +46,7 @@ if(NOT DRLIS_WHEEL)
   else()
     set(DRLIS_PYTHON "/usr/bin/env python3")
   endif()
-  # --symlink-install links to this file as it is.
+  # --symlink-install links to this file instead of copying it, so it must be executable already.
   configure_file(scripts/drlis.in drlis @ONLY
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/drlis DESTINATION bin)

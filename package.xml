@@ -35,6 +35,8 @@
   <exec_depend>python3-tk</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
+  <!-- threadpoolctl has no rosdep key of its own, and this package brings it. -->
+  <exec_depend>python3-sklearn</exec_depend>
   <!-- The only rosdep key that brings the Python packages mcap, lz4 and zstandard. -->
   <exec_depend>mcap-ros2-support</exec_depend>
 

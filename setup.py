@@ -1,4 +1,4 @@
-"""The pip build. colcon ignores this file; both drive the same CMakeLists.txt for the messages."""
+"""Builds the package for pip. colcon ignores this file; both use CMakeLists.txt to generate the messages."""
 
 import importlib.util
 import os
@@ -22,6 +22,7 @@ AMENT = importlib.util.find_spec("ament_package")
 
 
 def build_ros_files(prefix: Path, build: Path) -> None:
+    """Runs CMake against the ROS wheels, and installs the messages, launch files and executables in `prefix`."""
     assert AMENT and AMENT.origin
     site_packages = Path(AMENT.origin).parents[1]
     ros = site_packages.parents[2]
@@ -61,17 +62,19 @@ class InstallRosFiles(install):
             package = Path(self.install_lib, NAME)
             shutil.copytree(generated, package, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.c", "__pycache__"))
             shutil.rmtree(prefix / "python")
-            # This one would hold the build environment's path, and every ROS wheel would claim it.
+            # This index entry holds the path of the temporary build environment, so it must not be shipped.
             shutil.rmtree(prefix / "share/ament_index/resource_index/parent_prefix_path")
             shutil.copytree(prefix, self.install_data, dirs_exist_ok=True)
 
 
 class RosDistribution(Distribution):
+    """Marks the wheel as specific to one platform and Python when it holds the compiled messages."""
+
     def has_ext_modules(self) -> bool:
         return AMENT is not None
 
 
-GPU = ["torch>=2.3", "safetensors>=0.4"]
+GPU_REQUIREMENTS = ["torch>=2.3", "safetensors>=0.4"]
 
 setup(
     name=NAME,
@@ -95,6 +98,7 @@ setup(
         "pyyaml",
         "rosbags>=0.11",
         "tqdm>=4.57",
+        "threadpoolctl>=3.1",
         "zstandard>=0.18",
     ],
     extras_require={
@@ -107,8 +111,8 @@ setup(
             "ros-jazzy-std-srvs==5.3.6",
             "ros-jazzy-visualization-msgs==5.3.6",
         ],
-        "gpu": GPU,
-        "train": [*GPU, "huggingface_hub>=0.20", "onnx>=1.15"],
+        "gpu": GPU_REQUIREMENTS,
+        "train": [*GPU_REQUIREMENTS, "huggingface_hub>=0.20", "onnx>=1.15"],
         "test": ["pytest>=7"],
     },
     entry_points={"console_scripts": [f"drlis = {NAME}.cli:main"]},

@@ -18,7 +18,7 @@
     <transport_descriptor>
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
-      <!-- Or a viewer on a slow link stalls the process. What the link cannot take is dropped. -->
+      <!-- Drops what a slow link cannot carry. Otherwise a viewer on that link would stall the process. -->
       <non_blocking_send>true</non_blocking_send>
     </transport_descriptor>
   </transport_descriptors>

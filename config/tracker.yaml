@@ -1,67 +1,78 @@
 # The nodes' parameters, at their defaults. Copy this file, edit it, and pass it as
 #   ros2 launch drlis_tracker_ros track.launch.py params_file:=my_tracker.yaml
-/**/tracker:  # read when the node is configured
+# Each parameter is also a launch argument, which overrides this file.
+# Keep the /**/ before each node's name: it matches the node in any namespace.
+
+/**/tracker:  # The node reads these when it is configured.
   ros__parameters:
-    # selector follows the selector node. Any other name pins that tracker: drlis, drlis-large, lk, flow, ivt or haar.
+    # The tracker to run. With selector, the selector node chooses one for each frame. One of: drlis, drlis-large, lk,
+    # flow, ivt, haar, selector.
     tracker: selector
-    # Where the networks run: cpu, cuda, or auto, which takes the GPU when it is usable.
+    # Where the networks run. auto uses the GPU if it can. One of: auto, cpu, cuda.
     device: auto
-    # CPU threads for the networks, 1 to 64. More threads spend more CPU time a frame.
+    # The number of CPU threads for the networks. Range: 1 to 64.
     threads: 1
-    # A folder made by `drlis train`. Empty means the weights in the package.
+    # A weights folder made by `drlis train`. If empty, the package's weights are used.
     weights: ""
-    # raw reads sensor_msgs/Image on `image`; compressed reads CompressedImage on `image/compressed`.
+    # Whether to check that the box holds the target and no other. Without it, the box can pass to someone else.
+    identity: true
+    # With raw, the camera sends Image on `image`. With compressed, it sends CompressedImage on `image/compressed`.
     image_transport: raw
-    # Megabytes of recent frames kept, 0 to 4096, so that a box can name the frame it was drawn on.
-    # 48 holds 1.8 s of 640x480 rgb8 at 30 Hz.
+    # Megabytes of recent frames to keep, so that tracking can start from a box drawn on an earlier frame. Range: 0 to
+    # 4096. 48 holds 1.8 s of 640x480 rgb8 at 30 Hz.
     history_mb: 48
-    # false leaves the node unconfigured, for a lifecycle manager.
+    # Whether the node configures and activates itself. Set it to false to use a lifecycle manager.
     autostart: true
-    # The camera's field of view in degrees, for when camera_info is of no use; 0 if unknown. From 0 to 170.
+    # The camera's horizontal field of view in degrees, used when there is no valid camera_info. 0 means unknown. Range:
+    # 0 to 170.
     horizontal_fov: 0.0
-    # The target's height in metres, for a range where there is no depth; 0 for none. From 0 to 100.
+    # The target's height in metres, used to estimate its range when there is no depth image. 0 means unknown. Range: 0
+    # to 100.
     target_height: 0.0
-    # Take depth as registered to the image although their frames differ.
+    # Whether to treat the depth image as aligned with the colour image even if their TF frames differ.
     depth_is_registered: false
-    # The TF frame of `pose`; empty for the image's optical frame.
+    # The TF frame in which `pose` is published. If empty, it is the image's optical frame.
     target_frame: ""
-    # A TF frame to broadcast at the target; empty for none.
+    # The name of a TF frame to broadcast at the target's position. If empty, none is broadcast.
     publish_frame: ""
-    # Pick the most central of the `candidates` of this class, by name or number; empty for none.
+    # A class name or number. If set, the most central detection of this class on `candidates` becomes the target.
     pick_class: ""
-    # The least score of such a candidate. From 0 to 1.
+    # Detections that score below this are ignored. Range: 0 to 1.
     pick_score: 0.5
-    # Seconds for which a target is lost before a candidate replaces it; 0 for never. From 0 to 86400.
+    # Seconds that the target must be lost before a detection replaces it. 0 means that it is never replaced. Range: 0
+    # to 86400.
     pick_again_after: 10.0
-    # Images a second on debug_image/compressed, at most. From 0.1 to 120.
+    # The most images per second that are published on debug_image/compressed. Range: 0.1 to 120.
     debug_rate: 5.0
 
-/**/selector:
+/**/selector:  # These can be changed while the node runs.
   ros__parameters:
-    # The share of one core that the trackers may spend, 0.001 to 64. It can change while running.
+    # The CPU time that the trackers may use, as a fraction of one core. Range: 0.001 to 64.
     cpu_budget: 0.25
-    # A file made by `drlis train --model selector`. Empty means the policy in the package.
+    # A policy file made by `drlis train --model selector`. If empty, the package's policy is used.
     policy: ""
 
-/**/follower:  # all but stamped and base_frame can change while running
+/**/follower:  # All but stamped and base_frame can be changed while the node runs.
   ros__parameters:
-    # Metres to keep from the camera to the target, over the ground. From 0.3 to 50.
+    # The distance to keep between the camera and the target, in metres along the ground. Range: 0.3 to 50.
     distance: 2.0
-    # Metres a second; 0 only turns. From 0 to 5.
+    # The highest forward speed, in metres per second. With 0, the robot only turns. Range: 0 to 5.
     max_speed: 1.0
-    # Metres a second squared, also when slowing. From 0.05 to 20.
+    # The limit on speeding up and slowing down, in metres per second squared. A stop ignores it. Range: 0.05 to 20.
     max_acceleration: 1.5
-    # Radians a second. From 0 to 10.
+    # The highest turning speed, in radians per second. Range: 0 to 10.
     max_turn_rate: 1.2
-    # Radians a second squared. From 0.05 to 50.
+    # The limit on changes of turning speed, in radians per second squared. Range: 0.05 to 50.
     max_turn_acceleration: 4.0
-    # Seconds without a target after which it disarms. From 0.5 to 600.
+    # The follower disarms after this many seconds without a target. Range: 0.5 to 600.
     lost_timeout: 5.0
-    # Seconds without follow/heartbeat after which it disarms; 0 needs none. From 0 to 60.
+    # The follower disarms after this many seconds without a message on follow/heartbeat. 0 turns this off. Range: 0 to
+    # 60.
     heartbeat_timeout: 0.0
-    # Publish TwistStamped in place of Twist. It is read at the start.
+    # Whether to publish TwistStamped instead of Twist on cmd_vel.
     stamped: false
-    # The robot's TF frame, for the camera's mounting and for TwistStamped.
+    # The robot's TF frame. It is used to look up the camera's mounting, and in TwistStamped.
     base_frame: base_link
-    # Degrees that the camera looks down, for when TF does not know its mounting. From -89 to 89.
+    # How far the camera is tilted down, in degrees. It is used when TF does not have the camera's mounting. Range: -89
+    # to 89.
     camera_pitch: 0.0

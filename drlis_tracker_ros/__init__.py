@@ -1,4 +1,4 @@
-"""A single-target tracker for ROS 2. Importing it loads neither rclpy nor torch."""
+"""A single-target tracker for ROS 2. Importing this package loads neither rclpy nor torch."""
 
 from __future__ import annotations
 
@@ -6,21 +6,28 @@ from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
-# The generated `msg` package lies only in the installed copy; this finds it from a checkout too.
+# The generated `msg` package exists only in the installed copy. This lets a checkout find it too.
 __path__ = extend_path(__path__, __name__)
 
 __all__ = ["Action", "Box", "Estimate", "InputError", "Tracker", "create_tracker"]
 
 if TYPE_CHECKING:
-    from .errors import InputError
-    from .geometry import Box
+    from .core.errors import InputError
+    from .core.geometry import Box
+    from .core.tracker import Action, Estimate, Tracker
     from .registry import create_tracker
-    from .tracker import Action, Estimate, Tracker
 else:
+    _MODULE_OF = {
+        "Action": ".core.tracker",
+        "Box": ".core.geometry",
+        "Estimate": ".core.tracker",
+        "InputError": ".core.errors",
+        "Tracker": ".core.tracker",
+        "create_tracker": ".registry",
+    }
 
     def __getattr__(name: str) -> Any:
-        """Imports on first use, so that a command can handle Ctrl-C before OpenCV has loaded."""
-        if name not in __all__:
+        """Imports a public name on first use, so that a command can handle Ctrl-C before OpenCV has loaded."""
+        if name not in _MODULE_OF:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = {"InputError": ".errors", "Box": ".geometry", "create_tracker": ".registry"}.get(name, ".tracker")
-        return getattr(import_module(home, __name__), name)
+        return getattr(import_module(_MODULE_OF[name], __name__), name)

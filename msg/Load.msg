@@ -1,19 +1,21 @@
-# From the tracker node to the selector node: what the last moment cost. Times are CPU milliseconds.
+# The tracker node tells the selector node how much CPU time it has used. Fields that end in _ms are CPU milliseconds.
 
-# Since the last message, on the steady clock.
+# The time since the previous message, on the steady clock. The counts and totals below cover this time.
 float32 seconds
 
-# Images that arrived, and those that a tracker had.
+# The number of images that arrived, and the number that were given to a tracker.
 uint32 received
 uint32 tracked
 
-# Inside the trackers, with the flow and the switches.
+# Time spent in the trackers, including the optical flow, switching between them, and the identity checks.
 float32 tracking_ms
-# Decoding the tracked images.
+# The part of tracking_ms that went to the identity checks.
+float32 identity_ms
+# Time spent decoding the tracked images.
 float32 decoding_ms
-# The whole process: those two, receiving and publishing.
+# Time spent by the whole process: tracking, decoding, receiving and publishing.
 float32 process_ms
 
-# The trackers that can follow this target, and what an ordinary frame of each costs.
+# The trackers that can follow this target, and the cost of a typical frame for each.
 string[] trackers
 float32[] costs_ms

@@ -1,17 +1,19 @@
-# From the selector node to the tracker node: the choice for the coming frames, and why.
+# The selector node tells the tracker node how to choose a tracker for the coming frames.
 
-# The DRL-IS model that is in charge. Light trackers take the frames between its looks.
+# The DRL-IS model to use. Light trackers handle the frames on which it does not run.
 string tracker
+# The reason for this choice, in words.
 string reason
 
-# Shares of one core: what the trackers may spend now, what they did spend, and what the rest of the tracker node did.
+# Fractions of one core: what the trackers may use now, what they have used, and what the rest of the node has used.
 float32 budget
 float32 tracking
 float32 receiving
 
-# The policy at this budget, so that the tracker can apply the newest flow without asking. A choice is drawn with odds
-# of exp((value - charge) / softness). values has the rows of the policy file, with a column for each choice; a state's
-# value is the sum of its four rows.
+# The policy at this budget, so that the tracker node can choose on each frame without asking.
+# A choice is drawn with a probability proportional to exp((value - charge) / softness). Its charge is the penalty for
+# its CPU time. values holds the rows of the policy file, with one column for each choice. The value of a choice is the
+# sum of the four rows that describe the present state.
 string[] choices
 float32[] values
 float32[] charges
@@ -21,3 +23,5 @@ float32 softness
 uint32 search_every
 # One image in this many is decoded.
 uint32 frame_every
+# The intervals between identity checks are this many times their usual length. A value under 1 counts as 1.
+float32 check_slowdown

@@ -1,17 +1,17 @@
-# From the tracker node to the follower: all that one frame says of where the target is.
+# Where the target is on one frame. The tracker node sends it to the follower.
 
 # The image's header.
 std_msgs/Header header
 
-# Counts the targets since the node started. 0 while there is none.
+# This goes up by one with each new target. It is 0 while there is no target.
 uint32 number
 
 bool lost
 float32 confidence
 
-# A unit vector in the image's optical frame, whatever target_frame is. Zeros where it is unknown.
+# A unit vector to the target, always in the image's optical frame. It is all zeros if it is unknown.
 float32[3] bearing
-# Metres along it. 0 where there is no valid range.
+# The distance along the bearing, in metres. It is 0 if there is no valid range.
 float32 range
 
 # Seconds since the image arrived, on the steady clock.

@@ -1,4 +1,4 @@
-# What the tracker made of one frame. While there is no target, it comes once a second.
+# The tracker's result for one frame. While there is no target, it is sent once a second.
 
 # Values of state.
 uint8 IDLE=0
@@ -16,14 +16,18 @@ std_msgs/Header header
 
 uint8 state
 
-# Every decision of the actor on this frame, in order. Empty where DRL-IS did not look.
+# Every decision of the actor on this frame, in order. It is empty if DRL-IS did not run on this frame.
 uint8[] actions
 
-# RESTART if the frame had one, else the last decision; CONTINUE where there was none.
+# A summary of actions: RESTART if there was one, otherwise the last decision, or CONTINUE if there was none.
 uint8 action
 
-# The chance, 0 to 1, that the box overlaps the target with an IoU above 0.5. While lost, that of the best candidate.
+# The probability that the box overlaps the target with an IoU above 0.5.
+# While the target is lost, it is the probability for the best candidate.
 float32 confidence
 
-# Which tracker ran.
+# The name of the tracker that handled this frame.
 string tracker
+
+# How sure the tracker is that the box holds the target and no other, from 0 to 1. It is NaN if identity is off.
+float32 identity_confidence

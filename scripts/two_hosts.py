@@ -20,11 +20,11 @@ from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
 from visualization_msgs.msg import MarkerArray
 
-from drlis_tracker_ros.benchmark.camera import Camera, play
 from drlis_tracker_ros.benchmark.footage import VGA, walk
-from drlis_tracker_ros.ros.children import child
-from drlis_tracker_ros.ros.ports import Ports
-from drlis_tracker_ros.ros.transport import NEWEST_BEST_EFFORT, NEWEST_RELIABLE, large_image_profile
+from drlis_tracker_ros.ros.benchmark.camera import BenchmarkCamera, play
+from drlis_tracker_ros.ros.common.resources import NodeResources
+from drlis_tracker_ros.ros.common.subprocesses import node_process
+from drlis_tracker_ros.ros.common.transport import NEWEST_BEST_EFFORT, NEWEST_RELIABLE, large_image_profile
 
 CUT_SECONDS, WATCH_SECONDS = 5.0, 10.0
 UDP_ONLY = ["env", "-u", "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS=UDPv4"]
@@ -63,58 +63,58 @@ def on(host: str, *arguments: str) -> Iterator[subprocess.Popen]:
             other.terminate()
 
 
-def cut(ports: Ports, other: str) -> None:
-    camera = Camera(ports, "drlis", walk(VGA), jpeg=True)
+def cut(resources: NodeResources, other: str) -> None:
+    camera = BenchmarkCamera(resources, "drlis", walk(VGA), jpeg=True)
     with on(other, "-m", "drlis_tracker_ros", "node", "--ros-args", "-p", "image_transport:=compressed"):
-        play(ports, [camera.offer], lambda: len(camera.answers) > 60)
+        play(resources, [camera.send_image_and_first_box], lambda: len(camera.boxes) > 60)
         run(f"ip -n {other} link set link0 down")
-        play(ports, [camera.send], CUT_SECONDS)
+        play(resources, [camera.send_image], CUT_SECONDS)
         connect(other)
-        mended, camera.answers = time.monotonic(), []
-        play(ports, [camera.send], lambda: sum(delay < 200 for _, delay in camera.answers) > 30)
-    fresh = next(came for came, delay in camera.answers if delay < 200)
-    print(f"fresh boxes came {fresh - mended:.2f} s after the link was back")
+        restored, camera.boxes = time.monotonic(), []
+        play(resources, [camera.send_image], lambda: sum(latency < 200 for _, latency in camera.boxes) > 30)
+    fresh = next(arrived for arrived, latency in camera.boxes if latency < 200)
+    print(f"fresh boxes came {fresh - restored:.2f} s after the link was back")
 
 
-def viewer(ports: Ports, other: str) -> None:
+def viewer(resources: NodeResources, other: str) -> None:
     def report(name: str) -> None:
-        camera.sent, camera.answers = 0, []
-        play(ports, [camera.send], WATCH_SECONDS)
-        delays = [delay for _, delay in camera.answers]
-        figures = f"median {median(delays):.2f} ms, p99 {quantiles(delays, n=100)[-1]:.2f} ms"
-        print(f"{name}: {len(delays)} boxes for {camera.sent} frames, {figures}", flush=True)
+        camera.reset_counts()
+        play(resources, [camera.send_image], WATCH_SECONDS)
+        latencies = [latency for _, latency in camera.boxes]
+        figures = f"median {median(latencies):.2f} ms, p99 {quantiles(latencies, n=100)[-1]:.2f} ms"
+        print(f"{name}: {len(latencies)} boxes for {camera.sent} frames, {figures}", flush=True)
 
-    camera = Camera(ports, "drlis", walk(VGA))
+    camera = BenchmarkCamera(resources, "drlis", walk(VGA))
     del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]  # the camera has it, and the node is at its defaults
-    with child("node", quiet=True, tracker="drlis", horizontal_fov=70, target_height=1.7):
-        play(ports, [camera.offer], lambda: len(camera.answers) > 90)
+    with node_process("node", quiet=True, tracker="drlis", horizontal_fov=70, target_height=1.7):
+        play(resources, [camera.send_image_and_first_box], lambda: len(camera.boxes) > 90)
         report("no viewer")
         for name, link in LINKS.items():
             for reliability in ("best_effort", "reliable"):
                 with on(other, __file__, "watch", reliability):
-                    play(ports, [camera.send], lambda: ports.node.count_subscribers("/drlis/markers"))
+                    play(resources, [camera.send_image], lambda: resources.node.count_subscribers("/drlis/markers"))
                     run(f"tc qdisc add dev link0 root tbf {link}")
-                    play(ports, [camera.send], 3.0)
+                    play(resources, [camera.send_image], 3.0)
                     report(f"a {reliability} viewer, {name}")
                     run("tc qdisc delete dev link0 root")
-                play(ports, [camera.send], lambda: not ports.node.count_subscribers("/drlis/markers"))
+                play(resources, [camera.send_image], lambda: not resources.node.count_subscribers("/drlis/markers"))
         report("no viewer")
 
 
-def watch(ports: Ports, reliability: str) -> None:
+def watch(resources: NodeResources, reliability: str) -> None:
     """What config/track.rviz subscribes to."""
-    qos, pictures = NEWEST_RELIABLE if reliability == "reliable" else NEWEST_BEST_EFFORT, []
-    ports.subscribe(CompressedImage, "/drlis/debug_image/compressed", lambda _: pictures.append(1), qos)
-    ports.subscribe(PoseStamped, "/drlis/pose", lambda _: None, qos)
-    ports.subscribe(MarkerArray, "/drlis/markers", lambda _: None, qos)
-    play(ports, [lambda: None], lambda: not rclpy.ok())
-    print(f"  the viewer got {len(pictures)} pictures", flush=True)
+    qos, images = NEWEST_RELIABLE if reliability == "reliable" else NEWEST_BEST_EFFORT, []
+    resources.subscribe(CompressedImage, "/drlis/debug_image/compressed", lambda _: images.append(1), qos)
+    resources.subscribe(PoseStamped, "/drlis/pose", lambda _: None, qos)
+    resources.subscribe(MarkerArray, "/drlis/markers", lambda _: None, qos)
+    play(resources, [lambda: None], lambda: not rclpy.ok())
+    print(f"  the viewer got {len(images)} images", flush=True)
 
 
 def main(arguments: list[str]) -> None:
     if len(arguments) == 2 and arguments[1] not in ("cut", "viewer"):  # inside a namespace
         rclpy.init(args=[])
-        {"cut": cut, "viewer": viewer, "watch": watch}[arguments[0]](Ports(Node(arguments[0])), arguments[1])
+        {"cut": cut, "viewer": viewer, "watch": watch}[arguments[0]](NodeResources(Node(arguments[0])), arguments[1])
         return
     graph = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "FASTRTPS_DEFAULT_PROFILES_FILE": str(large_image_profile())}
     for name in arguments or ("cut", "viewer"):

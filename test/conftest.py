@@ -1,19 +1,27 @@
+"""Fixtures that all tests share, and the environment that keeps their ROS traffic on this machine."""
+
+import importlib.util
 import os
 from pathlib import Path
 
 import cv2
 import pytest
 
-from drlis_tracker_ros import create_tracker
-from drlis_tracker_ros.registry import MODELS
-from drlis_tracker_ros.ros.isolation import private_graph
-from drlis_tracker_ros.sources.scene import Scene
+from drlis_tracker_ros.registry import MODELS, create_box_tracker
+from drlis_tracker_ros.ros.common.isolation import private_graph
+from drlis_tracker_ros.sim.pillar_scene import PillarScene
 
 ROOT = Path(__file__).resolve().parents[1]
 
 os.environ.update(private_graph())
 # Child processes run the checkout's modules too, with the installed messages.
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+
+
+def pytest_configure():
+    """Without rclpy, test/ros is left out. scripts/test sets DRLIS_REQUIRE_ROS so that this cannot pass unnoticed."""
+    if os.environ.get("DRLIS_REQUIRE_ROS") and not importlib.util.find_spec("rclpy"):
+        raise pytest.UsageError("rclpy is missing, so the ROS tests cannot run: install the extra [ros], or source ROS")
 
 
 @pytest.fixture(scope="session")
@@ -31,17 +39,17 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def scene():
-    return Scene()
+    return PillarScene()
 
 
 @pytest.fixture
 def tracker():
-    return create_tracker("drlis", device="cpu")
+    return create_box_tracker("drlis", device="cpu")
 
 
 @pytest.fixture(params=MODELS)
 def each_model(request):
-    return create_tracker(request.param, device="cpu")
+    return create_box_tracker(request.param, device="cpu")
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,16 @@
+import json
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from drlis_tracker_ros import InputError, create_tracker, devices
-from drlis_tracker_ros.drlis.weights import SHIPPED
+from drlis_tracker_ros import InputError, create_tracker
+from drlis_tracker_ros.cli import main
+from drlis_tracker_ros.core import devices
+from drlis_tracker_ros.registry import LIGHT, MODELS, build_switch, load_models
+from drlis_tracker_ros.trackers.drlis.weights import SHIPPED
+from drlis_tracker_ros.trackers.light.tracker import MOTION_TRACKERS, available_names
 
 
 def test_the_cpu_path_imports_neither_torch_nor_rclpy(tmp_path):
@@ -40,6 +45,23 @@ def test_damaged_weights_are_named(tmp_path, name, content, cause):
     (folder / name).write_text(content)
     with pytest.raises(InputError, match=cause):
         create_tracker(device="cpu", weights=folder)
+
+
+def test_the_registry_names_every_light_tracker():
+    assert tuple(MOTION_TRACKERS) == LIGHT
+
+
+def test_a_costs_file_decides_which_trackers_take_part(tmp_path):
+    (tmp_path / "costs.json").write_text('{"drlis-large": 4, "flow": 0.5}')
+    switch = build_switch(load_models("cpu", 1, None), 1, tmp_path / "costs.json")
+    assert (list(switch.models), list(switch.motion_trackers)) == (["drlis-large"], ["flow"])
+
+
+def test_the_selector_takes_its_costs_from_the_file_that_drlis_costs_writes(tmp_path):
+    assert main(["costs", "--device", "cpu", "--out", str(tmp_path / "costs.json")]) == 0
+    costs = json.loads((tmp_path / "costs.json").read_text())
+    assert list(costs) == [*MODELS, *available_names()]
+    assert create_tracker("selector", "cpu", costs=tmp_path / "costs.json").box_tracker.switch.costs == costs
 
 
 def test_all_weights_together_are_under_40_mb():

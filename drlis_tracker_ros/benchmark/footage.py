@@ -1,4 +1,4 @@
-"""What is timed: annotated clips, or the generated scene at any size."""
+"""The images on which trackers are timed: annotated clips, or the generated scene at any size."""
 
 from __future__ import annotations
 
@@ -7,40 +7,46 @@ from collections.abc import Iterator
 
 import cv2
 
-from ..frame import Pixels
-from ..geometry import Box
-from ..sources.clips import Clip
-from ..sources.playback import Playback
-from ..sources.scene import FRAMES, HEIGHT, WIDTH, Scene
+from ..core.frame import Pixels
+from ..core.geometry import Box
+from ..datasets.clips import Clip
+from ..datasets.playback import Playback
+from ..sim.pillar_scene import FRAMES, HEIGHT, WIDTH, PillarScene
+from .tuning import TUNING
 
 VGA, FULL_HD = (WIDTH, HEIGHT), (1920, 1080)
-IN_VIEW = 40
 
-Shots = Iterator[tuple[Pixels, Box | None]]
-"""The first has a box."""
+LabelledImages = Iterator[tuple[Pixels, Box | None]]
+"""Images with their true boxes, or `None` where there is none. The first image always has a box."""
 
 
-def scene_shots() -> Shots:
-    scene = Scene()
+def scene_images() -> LabelledImages:
+    """Yields the whole generated scene, including the frames in which the target is hidden."""
+    scene = PillarScene()
     return ((scene.image(index), scene.box(index) if scene.visible_share(index) else None) for index in range(FRAMES))
 
 
-def clip_shots(clip: Clip) -> Shots:
-    return ((moment.shot.frame.bgr(), moment.cue or moment.truth) for moment in Playback(clip))
+def clip_images(clip: Clip) -> LabelledImages:
+    """Yields a clip's frames already converted to BGR, so that decoding is not timed as tracking."""
+    return ((sample.decoded.frame.bgr(), sample.init_box or sample.truth) for sample in Playback(clip))
 
 
 def walk(size: tuple[int, int], filling: bool = False) -> list[tuple[Pixels, Box]]:
-    """The scene's first frames at `size`. With `filling`, so close that the target has half of each."""
-    scene, shots = Scene(), []
-    for index in range(IN_VIEW):
+    """Returns the first frames of the generated scene, resized to `size`, with the target's boxes.
+
+    With `filling`, each frame is cropped so that the target covers half of it.
+    """
+    scene, frames = PillarScene(), []
+    for index in range(TUNING.visible_frames):
         box = scene.box(index)
         view = box.scaled(2**0.5) if filling else Box(0, 0, WIDTH, HEIGHT)
         x, y, width, height = map(round, view)
         image = cv2.resize(scene.image(index)[y : y + height, x : x + width], size)
-        shots.append((image, box._replace(x=box.x - x, y=box.y - y).rescaled((width, height), size)))
-    return shots
+        frames.append((image, box._replace(x=box.x - x, y=box.y - y).rescaled((width, height), size)))
+    return frames
 
 
 def to_and_fro() -> Iterator[int]:
-    """Indices into a walk, without end."""
-    return itertools.cycle([*range(1, IN_VIEW), *range(IN_VIEW - 2, -1, -1)])
+    """Yields indices that play those frames forwards and backwards for ever, so that the target never jumps."""
+    last = TUNING.visible_frames - 1
+    return itertools.cycle([*range(1, last), *range(last, -1, -1)])

@@ -1,4 +1,4 @@
-"""Run as a process: one tracker from its import to its first box, and its memory after some more."""
+"""A program that measures one tracker's start-up time and memory. It runs as a fresh process, so that imports count."""
 
 from __future__ import annotations
 
@@ -8,15 +8,19 @@ import time
 
 
 def main(variant: str) -> None:
+    """Prints, as JSON, the seconds from the first import to the first update, and the memory after more frames.
+
+    `variant` holds the fields of a `Variant` as JSON.
+    """
     began = time.perf_counter()
     from ..evaluation.variants import Variant
-    from ..sources.scene import Scene
+    from ..sim.pillar_scene import PillarScene
     from .processes import resident_mb
 
-    tracker, drawing = Variant(**json.loads(variant)).create(), time.perf_counter()
-    scene = Scene()
+    tracker, drawing_began = Variant(**json.loads(variant)).create(), time.perf_counter()
+    scene = PillarScene()
     first, second = scene.image(0), scene.image(1)
-    began += time.perf_counter() - drawing
+    began += time.perf_counter() - drawing_began  # Drawing the scene is not part of the start-up.
     tracker.init(first, scene.box(0))
     tracker.update(second)
     seconds = time.perf_counter() - began

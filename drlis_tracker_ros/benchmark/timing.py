@@ -1,4 +1,4 @@
-"""Stopwatches, and the shape of their results."""
+"""A stopwatch, and the type of the benchmark's result tables."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ..devices import cpu_clock
+from ..core.devices import cpu_clock
 
 T = TypeVar("T")
 
 Table = dict[str, dict[str, Any]]
-"""For each row, its figures by name."""
+"""Maps the name of each row to its figures by name."""
 
 
 class Stopwatch:
-    """It keeps each call's milliseconds."""
+    """Records the CPU and wall milliseconds of each call that is made through `time`."""
 
     def __init__(self, threads: int = 1) -> None:
         self._clock = cpu_clock(threads)

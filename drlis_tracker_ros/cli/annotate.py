@@ -1,4 +1,4 @@
-"""`drlis annotate`."""
+"""`drlis annotate`, which labels a few frames of a recording with the mouse."""
 
 from __future__ import annotations
 
@@ -10,26 +10,33 @@ from .options import Commands, add_clip_options, add_device, add_variants, at_le
 
 
 def add_to(commands: Commands) -> None:
-    parser = commands.add_parser("annotate", help="label a few frames with the mouse, the most disputed first")
+    parser = commands.add_parser("annotate", help="label frames with the mouse, starting where trackers disagree most")
     parser.add_argument("source", type=Path, metavar="SOURCE", help="a bag, a video or a folder of images")
     add_clip_options(parser, truth=False)
-    parser.add_argument("--frames", type=at_least(1), default=20, help="how many to label (%(default)s)")
-    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="default: where `drlis evaluate` looks for it")
+    parser.add_argument(
+        "--frames", type=at_least(1), default=20, help="how many frames to label (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE.csv",
+        help="the file to add the labels to (default: where `drlis evaluate` looks for ground truth)",
+    )
     add_variants(parser, ["drlis", "shift", "shift-update"])
     add_device(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
+    from ..datasets.clips import truth_beside
     from ..evaluation.labelling import LabelFile, label_frames
-    from ..evaluation.sequence import Plan
+    from ..evaluation.sequence import EvaluationOptions
     from ..evaluation.variants import parse_variants
-    from ..picking import Picker
-    from ..sources.clips import truth_beside
+    from ..viz.box_picker import BoxPicker
 
-    clip, plan = one_clip(options), Plan(parse_variants(options.tracker, options.device))
+    clip, evaluation = one_clip(options), EvaluationOptions(parse_variants(options.tracker, options.device))
     file = LabelFile(options.out or truth_beside(clip.footage))
-    with closing(Picker()) as picker:
-        picker.display.root.withdraw()  # without a screen, fail before the tracking and not after it
-        label_frames(clip, plan, options.frames, file, picker)
+    with closing(BoxPicker()) as picker:
+        picker.display.root.withdraw()  # Without a screen, this fails now and not after the tracking.
+        label_frames(clip, evaluation, options.frames, file, picker)
     print(f"Added {file.added} label(s) to {file.path}")

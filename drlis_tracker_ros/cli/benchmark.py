@@ -1,4 +1,4 @@
-"""`drlis benchmark`."""
+"""`drlis benchmark`, which measures what the trackers and the node cost on this machine."""
 
 from __future__ import annotations
 
@@ -12,49 +12,67 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..devices import choose_device
-from ..errors import InputError
-from ..files import replacing
-from ..registry import LIGHT, MODELS, PEERS
+from ..benchmark import NEURAL_PEERS
+from ..benchmark.tuning import TUNING
+from ..core.devices import choose_device
+from ..core.errors import InputError
+from ..core.files import replacing
+from ..registry import LIGHT, MODELS
 from .options import Commands, add_device, add_variants, positive
 
 if TYPE_CHECKING:
     from ..benchmark.timing import Table
-    from ..benchmark.trackers import Entrant
+    from ..benchmark.trackers import TimedTracker
 
 FORMAT = 1
+"""The version of the layout of `benchmark.json`."""
 SECTIONS = ("trackers", "sizes", "parts", "node")
-USUAL = [*MODELS, *LIGHT, *PEERS[:2]]
-SAME_AUC = 0.01
+DEFAULT_TRACKERS = [*MODELS, *LIGHT, *NEURAL_PEERS]
 
 log = logging.getLogger(__name__)
 
 
 def add_to(commands: Commands) -> None:
-    parser = commands.add_parser("benchmark", help="time the trackers, their peers and the node on this machine")
-    parser.add_argument("path", type=Path, nargs="?", help="annotated clips; by default, the generated scene")
-    add_variants(parser, USUAL)
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="default: all")
-    parser.add_argument("--seconds", type=positive, default=8.0, help="of each of the node's runs (%(default)s)")
-    parser.add_argument("--out", type=Path, default=Path("benchmark.json"), metavar="FILE", help="default: %(default)s")
+    parser = commands.add_parser("benchmark", help="measure the cost of the trackers and the node on this machine")
+    parser.add_argument(
+        "path", type=Path, nargs="?", help="clips with ground truth to run on (default: a generated scene)"
+    )
+    add_variants(parser, DEFAULT_TRACKERS)
+    parser.add_argument(
+        "--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="the sections to run (default: all)"
+    )
+    parser.add_argument(
+        "--seconds",
+        type=positive,
+        default=8.0,
+        help="how long each measurement of the node runs (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("benchmark.json"),
+        metavar="FILE",
+        help="the JSON file to write (default: %(default)s)",
+    )
     add_device(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
+    """Runs the chosen sections. The exit code is 1 if a model on the GPU does not match its run on the CPU."""
     from ..benchmark import footage, parts, trackers
-    from ..sources.clips import find_clips
+    from ..datasets.clips import find_clips
 
     device = choose_device(options.device)
     clips = [target for clip in find_clips(options.path) for target in clip.per_target()] if options.path else []
     if options.path and not clips:
         raise InputError(f"{options.path} holds neither images nor a video nor a bag")
-    entrants = _entrants(options.tracker, device)
+    timed_trackers = _load_trackers(options.tracker, device)
     sections: dict[str, Callable[[], Table]] = {
-        "trackers": lambda: trackers.race(
-            entrants, map(footage.clip_shots, clips) if clips else [footage.scene_shots()]
+        "trackers": lambda: trackers.compare_trackers(
+            timed_trackers, map(footage.clip_images, clips) if clips else [footage.scene_images()]
         ),
-        "sizes": lambda: trackers.sizes(entrants),
+        "sizes": lambda: trackers.sizes(timed_trackers),
         "parts": parts.parts,
         "node": lambda: _node(device, options.seconds),
     }
@@ -66,24 +84,28 @@ def run(options: argparse.Namespace) -> int:
         about = {"format": FORMAT, "machine": platform.platform(), "device": device, "footage": str(options.path or "")}
         draft.write_text(json.dumps(about | tables, indent=1) + "\n")
     print(f"Saved {options.out}")
-    return int(not _gpu_agrees(entrants, tables.get("trackers", {})))
+    return int(not _gpu_agrees(timed_trackers, tables.get("trackers", {})))
 
 
-def _entrants(names: list[str], device: str) -> list[Entrant]:
-    """On CUDA, each model also runs on the CPU. Of the usual trackers, those that are not installed are left out."""
-    from ..benchmark.trackers import Entrant
+def _load_trackers(names: list[str], device: str) -> list[TimedTracker]:
+    """Loads the trackers to time.
+
+    A model on CUDA is also run on the CPU, for comparison. A default tracker that is not installed is left out with a
+    warning, but one that the user named is an error.
+    """
+    from ..benchmark.trackers import TimedTracker
     from ..evaluation.variants import parse_variants
 
-    variants, entrants = parse_variants(names, device), []
+    variants, timed_trackers = parse_variants(names, device), []
     variants += [replace(v, label=f"{v.label} (cpu)", device="cpu") for v in variants if _on_gpu(v.tracker, v.device)]
     for variant in variants:
         try:
-            entrants.append(Entrant(variant))
+            timed_trackers.append(TimedTracker(variant))
         except InputError as error:
-            if names is not USUAL or variant.tracker in MODELS:
+            if names is not DEFAULT_TRACKERS or variant.tracker in MODELS:
                 raise
             log.warning("leaving out %s", error)
-    return entrants
+    return timed_trackers
 
 
 def _on_gpu(tracker: str, device: str) -> bool:
@@ -94,19 +116,20 @@ def _node(device: str, seconds: float) -> Table:
     if not find_spec("rclpy"):
         log.warning("leaving out the node: it needs ROS 2, or this package's extra [ros]")
         return {}
-    from ..benchmark.node import node_costs
+    from ..ros.benchmark.node_costs import node_costs
 
     return node_costs(MODELS[0], device, seconds)
 
 
-def _gpu_agrees(entrants: list[Entrant], table: Table) -> bool:
+def _gpu_agrees(timed_trackers: list[TimedTracker], table: Table) -> bool:
+    """Prints and returns whether each model on the GPU stayed there and reached the AUC that it has on the CPU."""
     agrees = True
-    for entrant in entrants:
-        if table and _on_gpu(entrant.variant.tracker, entrant.variant.device):
-            label = entrant.variant.label
+    for timed in timed_trackers:
+        if table and _on_gpu(timed.variant.tracker, timed.variant.device):
+            label = timed.variant.label
             gap = table[label]["auc"] - table[f"{label} (cpu)"]["auc"]
-            print(f"{label} ended on {entrant.tracker.device}, with an AUC {gap:+.3f} from the CPU's")
-            agrees &= entrant.tracker.device == "cuda" and abs(gap) <= SAME_AUC
+            print(f"{label} ended on {timed.tracker.device}, with an AUC {gap:+.3f} from the CPU's")
+            agrees &= timed.tracker.device == "cuda" and abs(gap) <= TUNING.gpu_auc_tolerance
     return agrees
 
 

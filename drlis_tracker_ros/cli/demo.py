@@ -1,4 +1,4 @@
-"""`drlis demo`."""
+"""The command `drlis demo`, which runs the real nodes on a simulated robot and reports how well they did."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .options import Commands, add_device
 
 if TYPE_CHECKING:
-    from ..frame import Pixels
+    from ..core.frame import Pixels
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +27,10 @@ def add_to(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..display import Display
-    from ..drawing import video_file
-    from ..ros.demo import run_demo
-    from ..sources.scene import RATE
+    from ..ros.demo.node import run_demo
+    from ..sim.pillar_scene import RATE
+    from ..viz.display import Display
+    from ..viz.drawing import video_file
 
     with ExitStack() as stack:
         viewers = [stack.enter_context(video_file(options.out, RATE))]
@@ -42,16 +42,17 @@ def run(options: argparse.Namespace) -> None:
             except InputError as error:
                 log.warning("%s; only saving the video", error)
 
-        def show(picture: Pixels) -> None:
+        def show(image: Pixels) -> None:
             for viewer in viewers:
-                viewer(picture)
+                viewer(image)
 
-        outcome = run_demo(options.device, show)
+        result = run_demo(options.device, show)
     print(
-        f"The node answered {len(outcome.states)} of {outcome.sent} frames, with the target lost on {outcome.lost}.\n"
-        f"In full view, the mean IoU was {fmean(outcome.overlaps or [0.0]):.2f}, "
-        f"and the pose was at most {max(outcome.misses, default=1.0):.1%} off.\n"
-        f"The robot followed at {min(outcome.distances):.2f} to {max(outcome.distances):.2f} m, slowed to "
-        f"{outcome.hidden_speed:.2f} m/s while the target was hidden, and ended {outcome.last_distance:.2f} m behind.\n"
+        f"The node answered {len(result.states)} of {result.frames_sent} frames, "
+        f"with the target lost on {result.frames_lost}.\n"
+        f"In full view, the mean IoU was {fmean(result.overlaps or [0.0]):.2f}, "
+        f"and the pose was at most {max(result.pose_errors, default=1.0):.1%} off.\n"
+        f"The robot followed at {min(result.distances):.2f} to {max(result.distances):.2f} m, slowed to "
+        f"{result.hidden_speed:.2f} m/s while the target was hidden, and ended {result.last_distance:.2f} m behind.\n"
         f"Saved {options.out}"
     )

@@ -1,4 +1,4 @@
-"""`drlis doctor`."""
+"""`drlis doctor`, which checks the installation."""
 
 from __future__ import annotations
 
@@ -8,19 +8,18 @@ from .options import Commands
 
 
 def add_to(commands: Commands) -> None:
-    commands.add_parser("doctor", help="try each engine, and say what is missing and how to get it").set_defaults(
-        run=run
-    )
+    parser = commands.add_parser("doctor", help="check the installation, and say how to get what is missing")
+    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..doctor import TRIALS, attempt
+    from .doctor_checks import CHECKS, run_check
 
     broken = False
-    for name, trial in TRIALS.items():
-        passed, word = attempt(name)
-        print(f"{'ok' if passed else 'BROKEN' if trial.needed else 'missing':8} {name}: {word}", flush=True)
+    for name, check in CHECKS.items():
+        passed, detail = run_check(name)
+        print(f"{'ok' if passed else 'BROKEN' if check.required else 'missing':8} {name}: {detail}", flush=True)
         if not passed:
-            print(f"{'':8} -> {trial.remedy}")
-        broken |= trial.needed and not passed
+            print(f"{'':8} -> {check.remedy}")
+        broken |= check.required and not passed
     return int(broken)

@@ -24,9 +24,11 @@ def add_to(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    # Until the node spins there is nothing to save, and an exception inside a library's import would be garbled.
+    """Runs the node that the command names, and returns its exit code."""
+    # Until the node spins, a signal ends the process at once. There is nothing to save yet, and a KeyboardInterrupt
+    # inside a library's import would come out as a confusing error.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
-    from ..ros.process import run_node
+    from ..ros.common.process import run_node
 
     return run_node("tracker" if options.command == "node" else options.command, options.ros_arguments)

@@ -1,4 +1,4 @@
-"""`drlis track`."""
+"""`drlis track`, which runs one tracker over a recording and saves its boxes."""
 
 from __future__ import annotations
 
@@ -7,71 +7,93 @@ import csv
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import replacing
+from ..core.errors import InputError
+from ..core.files import replacing
 from ..registry import MODELS, NAMES, create_tracker
-from ..settings import Settings
-from .options import Commands, add_clip_options, add_device, at_least, one_clip, positive
+from ..settings import TrackerSettings
+from .options import Commands, add_clip_options, add_device, add_identity, at_least, one_clip, positive
 
 
 def add_to(commands: Commands) -> None:
     parser = commands.add_parser("track", help="track a target through a video, a folder of images or a bag")
     parser.add_argument("source", type=Path, metavar="SOURCE", help="a video, a folder of images, a bag or a manifest")
     add_clip_options(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="one row a frame")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE.csv", help="the CSV file to write, with one row for each frame"
+    )
     parser.add_argument("--video", type=Path, metavar="FILE.mp4", help="also save an annotated video")
     parser.add_argument("--bag", type=Path, metavar="DIR", help="also save a bag of boxes, status and annotated images")
-    parser.add_argument("--jpeg", action="store_true", help="compress that bag's images")
-    parser.add_argument("--tracker", choices=NAMES, default=MODELS[0], help="default: %(default)s")
-    parser.add_argument("--weights", type=Path, help="a folder made by `drlis train`")
-    parser.add_argument("--threads", type=at_least(1), default=Settings.threads, help="default: %(default)s")
+    parser.add_argument("--jpeg", action="store_true", help="store the images in --bag as JPEG")
+    parser.add_argument("--tracker", choices=NAMES, default=MODELS[0], help="the tracker to run (default: %(default)s)")
+    parser.add_argument(
+        "--weights", type=Path, help="a folder of weights from `drlis train`, to use in place of the shipped ones"
+    )
+    parser.add_argument(
+        "--threads",
+        type=at_least(1),
+        default=TrackerSettings.threads,
+        help="how many CPU threads the networks use (default: %(default)s)",
+    )
+    add_identity(parser)
     add_device(parser)
-    selector = parser.add_argument_group("the selector")
-    selector.add_argument("--budget-ms", type=positive, metavar="MS", help="mean CPU time a frame")
-    selector.add_argument("--policy", type=Path, metavar="FILE", help="made by `drlis train --model selector`")
-    selector.add_argument("--costs", type=Path, metavar="FILE", help="made by `drlis costs`, in place of the clock")
+    selector = parser.add_argument_group("options for --tracker selector")
+    selector.add_argument(
+        "--budget-ms", type=positive, metavar="MS", help="the mean CPU time that it may use for each frame"
+    )
+    selector.add_argument("--policy", type=Path, metavar="FILE", help="a policy from `drlis train --model selector`")
+    selector.add_argument(
+        "--costs",
+        type=Path,
+        metavar="FILE",
+        help="tracker costs from `drlis costs`, to use in place of timing the trackers on this machine",
+    )
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from .. import results
-    from ..drawing import annotate, video_file
-    from ..picking import Picker
-    from ..sources.playback import Playback
+    from ..datasets import results_csv
+    from ..datasets.playback import Playback
+    from ..evaluation.variants import uses_identity
+    from ..viz.box_picker import BoxPicker
+    from ..viz.drawing import annotate, video_file
 
     clip = one_clip(options)
-    picker = Picker()
+    picker = BoxPicker()
     playback = Playback(clip, picker.first_box)
     outputs = [path.resolve() for path in (options.out, options.video, options.bag) if path]
     inputs = {path.resolve() for path in (options.source, options.truth, playback.footage.path) if path}
     if len(set(outputs) - inputs) < len(outputs):
         raise InputError("the source, --truth, --out, --video and --bag must all be different files")
     selection = options.budget_ms, options.policy, options.costs
-    tracker = create_tracker(options.tracker, options.device, options.threads, options.weights, *selection)
+    identity = uses_identity(options.tracker, options.identity)
+    tracker = create_tracker(
+        options.tracker, options.device, options.threads, options.weights, *selection, identity=identity
+    )
     frames = lost = 0
     with ExitStack() as stack:
         draft = stack.enter_context(replacing(options.out))
         table = csv.writer(stack.enter_context(draft.open("w", newline="", encoding="utf-8")), lineterminator="\n")
-        table.writerow(results.COLUMNS)
+        table.writerow(results_csv.COLUMNS)
         if options.video:
             add_to_video = stack.enter_context(video_file(options.video, playback.footage.measure_rate()))
         if options.bag:
-            from ..sources.bags.writer import bag_file
+            from ..datasets.bags.writer import bag_file
 
             add_to_bag = stack.enter_context(bag_file(options.bag, options.jpeg))
         progress = stack.enter_context(tqdm(total=playback.footage.count, unit="frame", disable=None, leave=False))
-        for _, shot, cue, _, _ in playback:
+        for _, decoded, init_box, _, _ in playback:
             picker.close()
-            estimate = tracker.init(shot.frame, cue) if cue else tracker.update(shot.frame)
-            table.writerow(results.row(shot.number, shot.stamp, estimate))
+            frame, stamp = decoded.frame, decoded.seconds
+            estimate = tracker.init(frame, init_box, stamp) if init_box else tracker.update(frame, stamp)
+            table.writerow(results_csv.row(decoded.number, decoded.stamp, estimate))
             if options.video or options.bag:
-                picture = annotate(shot.frame, estimate)
+                annotated = annotate(decoded.frame, estimate)
                 if options.video:
-                    add_to_video(picture)
+                    add_to_video(annotated)
                 if options.bag:
-                    add_to_bag(shot, estimate, picture)
+                    add_to_bag(decoded, estimate, annotated)
             frames, lost = frames + 1, lost + estimate.lost
-            progress.update(shot.number + 1 - progress.n)
+            progress.update(decoded.number + 1 - progress.n)
     print(f"{frames} frames, target lost on {lost}. Saved {options.out}")

@@ -1,4 +1,8 @@
-"""The cut-away test: does a tracker admit that its target is gone, and find it again elsewhere?"""
+"""The cut-away test, which checks that a tracker reports a loss and then finds its target again.
+
+The tracker follows the start of a clip, and is then shown frames of another clip, called foreign frames. After those
+its own clip continues, moved sideways so that the target is not where it was last seen.
+"""
 
 from __future__ import annotations
 
@@ -9,68 +13,88 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..frame import Pixels
-from ..geometry import Box
-from ..sources.clips import Clip
-from ..sources.playback import Moment
-from ..tracker import Estimate, Tracker
+from ..core.frame import Pixels
+from ..core.geometry import Box
+from ..core.tracker import Estimate, Tracker
+from ..datasets.clips import Clip
+from ..datasets.playback import LabelledFrame
 from .metrics import reacquired
+from .tuning import TUNING
 
-BEFORE, FOREIGN, AFTER = 40, 30, 15
-GRACE = 3
-PARTNER = 7
+OWN_FRAMES = TUNING.cutaway_frames_before + TUNING.cutaway_frames_after
+"""The number of a sequence's own frames that the test needs."""
 
 
 class CutAwayScore(NamedTuple):
+    """One tracker's result in the cut-away test on one sequence."""
+
     claimed: float
+    """The share of the foreign frames in which the tracker still reported a box."""
     recovered: bool
+    """Whether it found the target again after the cut back."""
     false_reacquisitions: int
+    """How often it went from lost to tracking during the foreign frames."""
     seconds_absent: float
 
 
-def partner_of(index: int, clips: Sequence[Clip]) -> Clip | None:
-    """The clip seven places on, or else the next that has other footage."""
-    ring = (clips[(index + PARTNER + step) % len(clips)] for step in range(len(clips)))
-    return next((clip for clip in ring if clip.footage != clips[index].footage), None)
+def choose_foreign_clip(index: int, clips: Sequence[Clip]) -> Clip | None:
+    """Chooses the clip that supplies the foreign frames for `clips[index]`. It never has the same footage."""
+    candidates = (clips[(index + TUNING.cutaway_clip_offset + step) % len(clips)] for step in range(len(clips)))
+    return next((clip for clip in candidates if clip.footage != clips[index].footage), None)
 
 
 def cut_away(
-    own: Sequence[Moment], foreign: Iterable[Moment], trackers: Mapping[str, Tracker]
+    own: Sequence[LabelledFrame], foreign: Iterable[LabelledFrame], trackers: Mapping[str, Tracker]
 ) -> dict[str, CutAwayScore]:
-    """`own` are a sequence's first frames. There are no scores if either footage is too short."""
-    before, after = own[:BEFORE], own[BEFORE : BEFORE + AFTER]
-    if len(after) < AFTER or not any(moment.truth for moment in after):
+    """Runs the test for each tracker, given the first frames of a sequence as `own`.
+
+    The result is empty if there are too few frames of either clip.
+    """
+    before, after = own[: TUNING.cutaway_frames_before], own[TUNING.cutaway_frames_before : OWN_FRAMES]
+    if len(own) < OWN_FRAMES or not any(sample.truth for sample in after):
         return {}
-    for moment, tracker in itertools.product(before, trackers.values()):
-        if moment.cue:
-            tracker.init(moment.shot.frame, moment.cue)
+    for sample, tracker in itertools.product(before, trackers.values()):
+        if sample.init_box:
+            tracker.init(sample.decoded.frame, sample.init_box, sample.decoded.seconds)
         else:
-            tracker.update(moment.shot.frame)
-    size = own[0].shot.frame.width, own[0].shot.frame.height
-    images = (cv2.resize(moment.shot.frame.bgr(), size) for moment in foreign)
-    lost = np.array([[tracker.update(image).lost for tracker in trackers.values()] for image in images])
-    if len(lost) <= GRACE:
+            tracker.update(sample.decoded.frame, sample.decoded.seconds)
+    size = own[0].decoded.frame.width, own[0].decoded.frame.height
+    interval = (before[-1].decoded.stamp - before[0].decoded.stamp) / (len(before) - 1) / 1e9
+    stamps = (before[-1].decoded.seconds + step * interval for step in itertools.count(1))
+
+    def update_all(image: Pixels) -> list[Estimate]:
+        """Gives the trackers the next image, at the pace of the frames before the cut."""
+        stamp = next(stamps)
+        return [tracker.update(image, stamp) for tracker in trackers.values()]
+
+    images = (cv2.resize(sample.decoded.frame.bgr(), size) for sample in foreign)
+    lost = np.array([[estimate.lost for estimate in update_all(image)] for image in images])
+    grace = TUNING.cutaway_grace_frames
+    if len(lost) <= grace:
         return {}
     found = np.any(
-        [[_finds(t.update(image), truth) for t in trackers.values()] for image, truth in _moved(after, size)], 0
+        [[_is_on_target(one, truth) for one in update_all(image)] for image, truth in _moved(after, size)], 0
     )
-    seconds = len(lost) * (before[-1].shot.stamp - before[0].shot.stamp) / (BEFORE - 1) / 1e9
+    seconds = len(lost) * interval
     return {
-        label: CutAwayScore(float(1 - flags[GRACE:].mean()), bool(again), int(reacquired(flags).sum()), seconds)
-        for label, flags, again in zip(trackers, lost.T, found, strict=True)
+        label: CutAwayScore(float(1 - flags[grace:].mean()), bool(recovered), int(reacquired(flags).sum()), seconds)
+        for label, flags, recovered in zip(trackers, lost.T, found, strict=True)
     }
 
 
-def _finds(estimate: Estimate, truth: Box | None) -> bool:
-    return truth is not None and not estimate.lost and estimate.box.iou(truth) > 0.5
+def _is_on_target(estimate: Estimate, truth: Box | None) -> bool:
+    return truth is not None and not estimate.lost and estimate.box.iou(truth) > TUNING.correct_iou
 
 
-def _moved(moments: Sequence[Moment], size: tuple[int, int]) -> Iterator[tuple[Pixels, Box | None]]:
-    """Towards the side with more room, by a third of the width or as far as keeps the target inside."""
-    boxes = [moment.truth for moment in moments if moment.truth]
+def _moved(samples: Sequence[LabelledFrame], size: tuple[int, int]) -> Iterator[tuple[Pixels, Box | None]]:
+    """Yields the images and their true boxes, moved towards the side with more room.
+
+    They move by a third of the width, or less if the target would otherwise leave the image.
+    """
+    boxes = [sample.truth for sample in samples if sample.truth]
     left, right = min(box.x for box in boxes), size[0] - max(box.x + box.width for box in boxes)
     move = int(min(size[0] / 3, max(left, right, 0))) * (1 if right > left else -1)
     matrix = np.array([[1.0, 0, move], [0, 1, 0]])
-    for _, shot, _, _, truth in moments:
-        image = cv2.warpAffine(shot.frame.bgr(), matrix, size, borderMode=cv2.BORDER_REPLICATE)
+    for _, decoded, _, _, truth in samples:
+        image = cv2.warpAffine(decoded.frame.bgr(), matrix, size, borderMode=cv2.BORDER_REPLICATE)
         yield image, truth and truth._replace(x=truth.x + move)

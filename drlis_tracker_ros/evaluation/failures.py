@@ -1,73 +1,67 @@
-"""Thumbnails of where things went wrong, taken while the frames go by."""
+"""Collecting thumbnails of a tracker's longest failures while a sequence plays."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-import cv2
-
-from ..drawing import draw_box
-from ..frame import Pixels
-from ..geometry import Box
-from ..sources.playback import Moment
-from ..tracker import Estimate
-
-KEPT = 4
-WIDTH = 256
-OFF_TARGET = 0.2
-DISPUTED = 0.3
-"""Two trackers disagree where the IoU of their boxes is below this."""
+from ..core.frame import Pixels
+from ..core.tracker import Estimate
+from ..datasets.playback import LabelledFrame
+from .thumbnails import thumbnail
+from .tuning import TUNING
 
 
 @dataclass
 class Failure:
+    """Consecutive frames with the same kind of failure, with the number, stamp and thumbnail of the first."""
+
     kind: str
     number: int
     stamp: int
-    picture: Pixels
+    thumbnail: Pixels
     frames: int = 0
 
 
-def trouble(moment: Moment, estimate: Estimate, others: list[Estimate]) -> str | None:
-    if not moment.labelled:
+def failure_kind(sample: LabelledFrame, estimate: Estimate, others: list[Estimate]) -> str | None:
+    """Names what is wrong with an estimate, or returns `None`.
+
+    On a frame without ground truth, only a loss or a disagreement with the other trackers can be seen.
+    """
+    if not sample.labelled:
         if estimate.lost:
             return "lost"
-        return "disputed" if any(not o.lost and estimate.box.iou(o.box) < DISPUTED for o in others) else None
-    if moment.truth is None:
+        overlaps = (estimate.box.iou(other.box) for other in others if not other.lost)
+        return "disputed" if any(iou < TUNING.disagreement_iou for iou in overlaps) else None
+    if sample.truth is None:
         return None if estimate.lost else "claimed while hidden"
-    return (
-        "lost while visible" if estimate.lost else "off target" if estimate.box.iou(moment.truth) < OFF_TARGET else None
-    )
+    if estimate.lost:
+        return "lost while visible"
+    return "off target" if estimate.box.iou(sample.truth) < TUNING.off_target_iou else None
 
 
 class FailureLog:
-    """The longest few spells of trouble of one tracker, each with a picture of its first frame."""
+    """Keeps the longest few failures of one tracker on one sequence."""
 
     def __init__(self) -> None:
         self._longest: list[Failure] = []
-        self._open: Failure | None = None
+        self._current: Failure | None = None
 
-    def note(self, moment: Moment, estimate: Estimate, others: list[Estimate]) -> None:
-        kind = trouble(moment, estimate, others)
-        if self._open and self._open.kind != kind:
+    def add(self, sample: LabelledFrame, estimate: Estimate, others: list[Estimate]) -> None:
+        """Records one frame. `others` are the estimates of all trackers for it."""
+        kind = failure_kind(sample, estimate, others)
+        if self._current and self._current.kind != kind:
             self.close()
-        if kind:
-            shot = moment.shot
-            self._open = self._open or Failure(kind, shot.number, shot.stamp, _thumbnail(moment, estimate))
-            self._open.frames += 1
+        if kind and not self._current:
+            number, stamp, frame, _ = sample.decoded
+            picture = thumbnail(frame.bgr(), sample.truth, None if estimate.lost else estimate.box)
+            self._current = Failure(kind, number, stamp, picture)
+        if self._current:
+            self._current.frames += 1
 
     def close(self) -> list[Failure]:
-        if self._open:
-            self._longest = sorted([*self._longest, self._open], key=lambda failure: -failure.frames)[:KEPT]
-            self._open = None
+        """Ends the current failure, and returns the longest ones so far in the order of their frames."""
+        if self._current:
+            by_length = sorted([*self._longest, self._current], key=lambda failure: -failure.frames)
+            self._longest = by_length[: TUNING.failures_shown]
+            self._current = None
         return sorted(self._longest, key=lambda failure: failure.number)
-
-
-def _thumbnail(moment: Moment, estimate: Estimate) -> Pixels:
-    frame = moment.shot.frame
-    scale = WIDTH / max(frame.width, frame.height)
-    picture = cv2.resize(frame.bgr(), (max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)))
-    for box, colour in ((moment.truth, (90, 220, 60)), (None if estimate.lost else estimate.box, (60, 60, 255))):
-        if box:
-            draw_box(picture, Box(*(value * scale for value in box)), colour)
-    return picture

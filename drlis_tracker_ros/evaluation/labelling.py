@@ -1,4 +1,4 @@
-"""Labelling a few frames with the mouse, starting where a label tells the most."""
+"""Labelling a few frames with the mouse, starting with those on which the trackers disagree most."""
 
 from __future__ import annotations
 
@@ -9,38 +9,42 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import results
-from ..errors import InputError
-from ..geometry import Box
-from ..picking import Picker
-from ..sources.annotations import read_labels
-from ..sources.clips import Clip
-from ..sources.footage import Shot, readable
-from ..sources.playback import Playback
-from ..sources.tables import read_text
-from .sequence import Plan, run_sequence
-from .trace import Pass
+from ..core.errors import InputError
+from ..core.geometry import Box
+from ..core.tables import read_text
+from ..datasets import results_csv
+from ..datasets.annotations import read_labels
+from ..datasets.clips import Clip
+from ..datasets.frames import DecodedFrame, decode_entries
+from ..datasets.playback import Playback
+from ..viz.box_picker import BoxPicker
+from .sequence import EvaluationOptions, run_sequence
+from .trace import SequencePass
+from .tuning import TUNING
 
 COLUMNS = ("frame", "stamp", *Box._fields, "lost")
 HELP = "drag a box | Enter: save | h: hidden | s: skip | q: quit"
 
 
-def most_disputed(run: Pass, count: int, done: Collection[int]) -> list[int]:
-    """Frame numbers, by how much the trackers disagree and then by their doubt. Neighbours add little, so are left."""
-    doubt = 1 - np.min([trace.confidence for trace in run.traces.values()], 0)
-    worth, numbers = run.dispute + 0.1 * doubt, np.array(run.timeline.numbers)
-    reach = len(numbers) // (4 * count)
+def most_disputed(run: SequencePass, count: int, done: Collection[int]) -> list[int]:
+    """Returns up to `count` frame numbers to label, ranked by disagreement and then by low confidence.
+
+    Frames near one that is already chosen or in `done` are left out, because they add little.
+    """
+    uncertainty = 1 - np.min([trace.confidence for trace in run.traces.values()], 0)
+    priority, numbers = run.disagreement + TUNING.uncertainty_weight * uncertainty, np.array(run.timeline.numbers)
+    spacing = len(numbers) // (TUNING.label_spacing * count)
     chosen: list[int] = []
     for number in done:
-        worth[abs(numbers - number) <= reach] = -1
-    while len(chosen) < count and worth.max() >= 0:
-        chosen.append(number := int(numbers[worth.argmax()]))
-        worth[abs(numbers - number) <= reach] = -1
+        priority[abs(numbers - number) <= spacing] = -1
+    while len(chosen) < count and priority.max() >= 0:
+        chosen.append(number := int(numbers[priority.argmax()]))
+        priority[abs(numbers - number) <= spacing] = -1
     return chosen
 
 
 class LabelFile:
-    """Each label is appended at once, so quitting loses none and a later sitting adds to them."""
+    """The CSV file of labels. Each label is appended at once, so quitting loses none and a later run adds more."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.added = path, 0
@@ -49,34 +53,36 @@ class LabelFile:
             raise InputError(f"{path} was not written by `drlis annotate`; name another file with --out")
         self.labels = read_labels(path) if len(lines) > 1 else None
 
-    def add(self, shot: Shot, box: Box | None) -> None:
+    def add(self, decoded: DecodedFrame, box: Box | None) -> None:
+        """Appends a frame's label. `None` means that the target is hidden."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         before = read_text(self.path) if self.path.exists() else ""
         with self.path.open("a", newline="", encoding="utf-8") as file:
             file.write(",".join(COLUMNS) + "\n" if not before else "" if before.endswith("\n") else "\n")
             cells = [f"{value:.1f}" for value in box] if box else [""] * 4
             csv.writer(file, lineterminator="\n").writerow(
-                [shot.number, results.seconds(shot.stamp), *cells, int(not box)]
+                [decoded.number, results_csv.seconds(decoded.stamp), *cells, int(not box)]
             )
         self.added += 1
 
 
-def label_frames(clip: Clip, plan: Plan, count: int, file: LabelFile, picker: Picker) -> None:
+def label_frames(clip: Clip, options: EvaluationOptions, count: int, file: LabelFile, picker: BoxPicker) -> None:
+    """Runs the trackers over a clip, and then asks the user to label up to `count` of its frames."""
     clip = replace(clip, tracks=(file.labels,) if file.labels else ())
-    playback = Playback(clip, picker.first_box, plan.replays)
+    playback = Playback(clip, picker.first_box, options.replays)
     first = next(iter(playback))
-    if not (playback.cues or playback.labels):
-        playback.clip = replace(clip, box=first.cue)
-    run = run_sequence(playback, plan).forward
+    if not (playback.init_boxes or playback.labels):
+        playback.clip = replace(clip, box=first.init_box)
+    run = run_sequence(playback, options).forward
     if not first.labelled:
-        file.add(first.shot, first.cue)  # so that `drlis evaluate` knows where to start
-    done = {first.shot.number, *np.array(run.timeline.numbers)[run.timeline.labelled].tolist()}
+        file.add(first.decoded, first.init_box)  # This tells `drlis evaluate` where to start.
+    done = {first.decoded.number, *np.array(run.timeline.numbers)[run.timeline.labelled].tolist()}
     order = most_disputed(run, count, done)
     entries = [entry for entry in playback.footage.entries() if entry.number in order]
     entries.sort(key=lambda entry: order.index(entry.number))
-    for place, shot in enumerate(readable(entries, clip.footage) if entries else (), 1):
-        key, box = picker.ask(shot.frame.bgr(), f"{place}/{len(order)}, frame {shot.number} | {HELP}", "hsq")
+    for position, decoded in enumerate(decode_entries(entries, clip.footage) if entries else (), 1):
+        key, box = picker.ask(decoded.frame.bgr(), f"{position}/{len(order)}, frame {decoded.number} | {HELP}", "hsq")
         if key == "q":
             return
         if key != "s":
-            file.add(shot, box)
+            file.add(decoded, box)

@@ -1,42 +1,52 @@
-"""Scores of boxes against the truth. Boxes are arrays (N, 4); a row of NaN in the truth is a hidden target."""
+"""Tracking metrics. Boxes are arrays of shape (N, 4), and a row of NaN in the ground truth is a hidden target."""
 
 from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .tuning import TUNING
+
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-OVERLAPS = np.linspace(0, 1, 21)
-PIXELS = np.arange(51.0)
+IOU_THRESHOLDS = np.linspace(0, 1, 21)
+"""The thresholds of OTB's success curve."""
+PIXEL_THRESHOLDS = np.arange(51.0)
+"""The thresholds of OTB's precision curve, in pixels."""
 PRECISION_AT = 20
-NORMALISED = np.linspace(0, 0.5, 51)
-CONFIDENCES = np.linspace(0, 1, 101)
-RESAMPLES = 10_000
-RIGHT = 0.5
-"""The IoU above which a box is right."""
-STAYS_ON = 0.3
+"""The centre error in pixels at which OTB reports precision."""
+NORMALISED_THRESHOLDS = np.linspace(0, 0.5, 51)
+"""The thresholds of TrackingNet's normalised precision curve, in target sizes."""
+CONFIDENCE_THRESHOLDS = np.linspace(0, 1, 101)
+"""The confidence thresholds over which the best long-term F-score is searched."""
+
+
+def intersections(a: Floats, b: Floats) -> Floats:
+    """Returns the area that each pair of boxes shares. The two arrays are broadcast against each other."""
+    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    return np.asarray(sides.clip(0).prod(-1))
 
 
 def overlaps(a: Floats, b: Floats) -> Floats:
-    """`Box.iou` for each row; 0 where either is NaN."""
-    sides = np.minimum(a[:, :2] + a[:, 2:], b[:, :2] + b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])
-    common = sides.clip(0).prod(1)
+    """Returns the IoU of each pair of rows, or 0 where either is NaN."""
+    common = intersections(a, b)
     return np.asarray(np.nan_to_num(common / (a[:, 2:].prod(1) + b[:, 2:].prod(1) - common)).clip(0, 1))
 
 
 def offsets(boxes: Floats, truth: Floats) -> Floats:
+    """Returns the vector from each true centre to the tracker's, in pixels."""
     return boxes[:, :2] + boxes[:, 2:] / 2 - truth[:, :2] - truth[:, 2:] / 2
 
 
 def share_up_to(values: Floats, thresholds: Floats) -> Floats:
+    """Returns, for each threshold, the share of the values that do not exceed it."""
     return np.asarray(np.searchsorted(np.sort(values), thresholds, side="right") / len(values), np.float64)
 
 
 def success_curve(boxes: Floats, truth: Floats) -> Floats:
-    """The share of frames with an IoU above each of `OVERLAPS`. Its mean is the AUC."""
-    return 1 - share_up_to(overlaps(boxes, truth), OVERLAPS)
+    """Returns the share of frames with an IoU above each of `IOU_THRESHOLDS`. The curve's mean is the AUC."""
+    return 1 - share_up_to(overlaps(boxes, truth), IOU_THRESHOLDS)
 
 
 def centre_errors(boxes: Floats, truth: Floats) -> Floats:
@@ -44,14 +54,19 @@ def centre_errors(boxes: Floats, truth: Floats) -> Floats:
 
 
 def normalised_precision(boxes: Floats, truth: Floats) -> float:
-    """As in TrackingNet: the area under the precision curve of centre errors in target sizes, up to 0.5."""
-    return float(share_up_to(np.linalg.norm(offsets(boxes, truth) / truth[:, 2:], axis=1), NORMALISED).mean())
+    """Returns TrackingNet's score: the area under the precision curve of centre errors in target sizes."""
+    return float(
+        share_up_to(np.linalg.norm(offsets(boxes, truth) / truth[:, 2:], axis=1), NORMALISED_THRESHOLDS).mean()
+    )
 
 
 def long_term(iou: Floats, visible: Flags, reported: Flags) -> tuple[float, float]:
-    """VOT-LT's precision (mean IoU where a box is reported) and recall (where the target is visible)."""
-    earned = float(iou[reported].sum())
-    return earned / reported.sum() if reported.any() else 1.0, earned / max(int(visible.sum()), 1)
+    """Returns VOT-LT's precision and recall.
+
+    Precision is the mean IoU over the frames with a reported box, and recall the mean over those with a visible target.
+    """
+    total_iou = float(iou[reported].sum())
+    return total_iou / reported.sum() if reported.any() else 1.0, total_iou / max(int(visible.sum()), 1)
 
 
 def f_score(precision: float, recall: float) -> float:
@@ -59,35 +74,50 @@ def f_score(precision: float, recall: float) -> float:
 
 
 def reacquired(lost: Flags) -> Flags:
-    """The frames that report a box after one that did not."""
+    """Marks the frames in which the tracker reports a box after having been lost."""
     return np.concatenate([[False], lost[:-1] & ~lost[1:]])
 
 
 def followed(boxes: Floats, targets: Floats) -> NDArray[np.int64]:
-    """Which of the `targets` (K, N, 4) each box is on, or -1. It stays on one while their IoU is above 0.3."""
+    """Returns the index of the target that each box is on, or -1.
+
+    `targets` has the shape (K, N, 4). A box stays with its current target while they overlap a little, and moves to
+    another only if it fits that one well.
+    """
     iou = np.array([overlaps(boxes, target) for target in targets]).T
-    on, current = np.full(len(boxes), -1), 0
+    followed_index, current = np.full(len(boxes), -1), 0
     for index, row in enumerate(iou):
-        if row[current] > STAYS_ON or row.max() > RIGHT:
-            on[index] = current = current if row[current] > STAYS_ON else int(row.argmax())
-    return on
+        if row[current] > TUNING.same_target_iou:
+            followed_index[index] = current
+        elif row.max() > TUNING.correct_iou:
+            followed_index[index] = current = int(row.argmax())
+    return followed_index
 
 
-def reliability(confidence: Floats, right: Flags) -> list[tuple[float, float, int]]:
-    """For each tenth of the confidence that has frames: its mean, the share of right boxes, and the frames."""
-    tenths = np.minimum(confidence * 10, 9).astype(int)
-    groups = (tenths == tenth for tenth in np.unique(tenths))
-    return [(float(confidence[group].mean()), float(right[group].mean()), int(group.sum())) for group in groups]
+def reliability(confidence: Floats, correct: Flags) -> list[tuple[float, float, int]]:
+    """Returns a reliability diagram with ten bins of confidence.
+
+    Each bin that has frames gives its mean confidence, its share of correct boxes and its number of frames.
+    """
+    bins = np.minimum(confidence * 10, 9).astype(int)
+    groups = (bins == index for index in np.unique(bins))
+    return [(float(confidence[group].mean()), float(correct[group].mean()), int(group.sum())) for group in groups]
+
+
+def calibration_error(confidence: Floats, correct: Flags) -> float:
+    """Returns the mean gap between the confidence and the share of correct boxes, over the bins of `reliability`."""
+    gaps = (abs(mean - share) * frames for mean, share, frames in reliability(confidence, correct))
+    return sum(gaps) / len(correct)
 
 
 def bootstrap_interval(differences: Floats) -> tuple[float, float]:
-    """95%, of the mean, from resampling the sequences."""
-    picks = np.random.default_rng(0).integers(len(differences), size=(RESAMPLES, len(differences)))
+    """Returns the 95% confidence interval of the mean difference, by resampling the sequences."""
+    picks = np.random.default_rng(0).integers(len(differences), size=(TUNING.bootstrap_resamples, len(differences)))
     low, high = np.percentile(differences[picks].mean(1), [2.5, 97.5])
     return float(low), float(high)
 
 
 def spans(flags: Flags) -> list[tuple[int, int]]:
-    """Each run of true values, as its first index and the one after its last."""
+    """Returns each run of true values, as its first index and the index after its last."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,4 +1,4 @@
-"""All trackers and protocols on one sequence, which is decoded once."""
+"""Running all trackers and protocols on one sequence, side by side, so that its footage is read only once."""
 
 from __future__ import annotations
 
@@ -12,34 +12,46 @@ from functools import cache
 from tempfile import TemporaryFile
 from typing import IO
 
-from ..errors import InputError
-from ..geometry import checked_box
-from ..sources.clips import Clip
-from ..sources.footage import Shot
-from ..sources.playback import Matcher, Moment, Playback
-from ..tracker import Tracker
-from .cutaway import AFTER, BEFORE, FOREIGN, CutAwayScore, cut_away
+from ..core.errors import InputError
+from ..core.geometry import checked_box
+from ..core.tracker import Tracker
+from ..datasets.clips import Clip
+from ..datasets.frames import DecodedFrame
+from ..datasets.playback import LabelledFrame, LabelMatcher, Playback
+from .cutaway import OWN_FRAMES, CutAwayScore, cut_away
 from .failures import Failure, FailureLog
-from .protocols import OnePass, RealTime, Replay, Reset, ResetScore
-from .trace import Pass, Timeline
+from .protocols import OnePassProtocol, RealTimeProtocol, RecordedRun, ResetProtocol, ResetScore
+from .trace import SequencePass, Timeline
+from .tuning import TUNING
 from .variants import RECORDED, Variant
 
 
 @dataclass(frozen=True)
-class Plan:
+class EvaluationOptions:
+    """The trackers to evaluate, and the protocols to run in addition to one forward pass."""
+
     variants: Sequence[Variant]
     backward: bool = False
     reset: bool = False
     cutaway: bool = False
     slowdown: float | None = None
-    """Real-time mode, on a machine this many times slower than this one."""
+    """If set, frames are dropped as in real time on a machine this many times slower than this one."""
     every: int = 1
     """Only one frame in this many is played."""
-    absence: int = FOREIGN
-    """The cut-away test's foreign frames."""
+    absence: int = TUNING.cutaway_frames_absent
+    """The number of foreign frames in the cut-away test."""
+    frame_rate: float | None = None
+    """The frame rate in Hz of the MOTChallenge scenes that have no `seqinfo.ini`."""
+
+    def protocol(self, tracker: Tracker, variant: Variant) -> OnePassProtocol:
+        """Returns the protocol that hands the frames of one pass to a variant's tracker."""
+        if self.slowdown:
+            return RealTimeProtocol(tracker, variant, self.slowdown)
+        return OnePassProtocol(tracker, variant)
 
     @property
     def live(self) -> list[Variant]:
+        """The variants that run a tracker, as opposed to replaying recorded boxes."""
         return [variant for variant in self.variants if variant.tracker != RECORDED]
 
     @property
@@ -49,108 +61,123 @@ class Plan:
 
 
 @dataclass
-class Outcome:
+class SequenceResult:
+    """Everything that was measured on one sequence. The dictionaries are keyed by the variant's label."""
+
     name: str
     attributes: tuple[str, ...]
-    forward: Pass
+    forward: SequencePass
     failures: dict[str, list[Failure]]
     neighbours: list[Timeline]
-    """Where the scene's other targets are on the forward pass."""
-    backward: Pass | None = None
+    """The ground truth of the scene's other targets, on the frames of the forward pass."""
+    backward: SequencePass | None = None
     resets: dict[str, ResetScore] = field(default_factory=dict)
     cutaways: dict[str, CutAwayScore] = field(default_factory=dict)
 
 
 @cache
 def tracker_for(variant: Variant, protocol: str = "one-pass") -> Tracker:
-    """Loaded once in each process. Protocols that run side by side need one each."""
+    """Returns a variant's tracker, loaded once in each process. Protocols that run side by side get one each."""
     return variant.create()
 
 
-def run_sequence(playback: Playback, plan: Plan, partner: Clip | None = None) -> Outcome:
-    runners: dict[str, OnePass | Replay] = {v.label: _runner(v, plan, playback) for v in plan.variants}
-    resets = {v.label: Reset(tracker_for(v, "reset")) for v in plan.live if plan.reset and playback.labels}
+def run_sequence(playback: Playback, options: EvaluationOptions, foreign_clip: Clip | None = None) -> SequenceResult:
+    """Runs the requested protocols on a clip. `foreign_clip` supplies the cut-away test's foreign frames."""
+    runners: dict[str, OnePassProtocol | RecordedRun] = {
+        v.label: _runner(v, options, playback) for v in options.variants
+    }
+    resets = {
+        v.label: ResetProtocol(tracker_for(v, "reset")) for v in options.live if options.reset and playback.labels
+    }
     logs = {label: FailureLog() for label in runners}
-    opening: list[Moment] = []
-    neighbours = {Matcher(labels): Timeline() for labels in playback.clip.neighbours}
+    first_frames: list[LabelledFrame] = []
+    neighbours = {LabelMatcher(labels): Timeline() for labels in playback.clip.neighbours}
     with ExitStack() as stack:
-        spool = Spool(stack.enter_context(TemporaryFile())) if plan.backward and playback.labels else None
+        spool = FrameSpool(stack.enter_context(TemporaryFile())) if options.backward and playback.labels else None
 
-        def watched() -> Iterator[Moment]:
-            for moment in _thinned(playback, plan.every):
-                yield moment
+        def forward_frames() -> Iterator[LabelledFrame]:
+            """Yields each frame to the forward pass, and then hands it to everything else that needs it."""
+            for sample in _subsampled(playback, options.every):
+                yield sample
                 for matcher, timeline in neighbours.items():
-                    timeline.add(moment._replace(truth=matcher.label(moment.entry, None)[1]))
+                    timeline.add(sample._replace(truth=matcher.label(sample.entry, None)[1]))
                 latest = [runner.latest for runner in runners.values() if runner.latest]
                 for label, runner in runners.items():
                     if runner.latest:
-                        logs[label].note(moment, runner.latest, latest)
+                        logs[label].add(sample, runner.latest, latest)
                 for reset in resets.values():
-                    reset.feed(moment)
+                    reset.feed(sample)
                 if spool:
-                    spool.add(moment)
-                if partner and len(opening) < BEFORE + AFTER:
-                    opening.append(moment)
+                    spool.add(sample)
+                if foreign_clip and len(first_frames) < OWN_FRAMES:
+                    first_frames.append(sample)
 
-        forward = _run(watched(), runners)
+        forward = _run(forward_frames(), runners)
         failures = {label: log.close() for label, log in logs.items()}
-        outcome = Outcome(playback.clip.name, playback.clip.attributes, forward, failures, list(neighbours.values()))
+        result = SequenceResult(
+            playback.clip.name, playback.clip.attributes, forward, failures, list(neighbours.values())
+        )
         if spool and forward.timeline.visible.any():
-            outcome.backward = _run(spool.backward(), {v.label: _runner(v, plan, playback) for v in plan.live})
-    outcome.resets = {label: reset.score for label, reset in resets.items()}
-    if partner and plan.live:
-        foreign = itertools.islice(_thinned(Playback(partner), plan.every), plan.absence)
-        outcome.cutaways = cut_away(opening, foreign, {variant.label: tracker_for(variant) for variant in plan.live})
-    return outcome
+            result.backward = _run(spool.backward(), {v.label: _runner(v, options, playback) for v in options.live})
+    result.resets = {label: reset.score for label, reset in resets.items()}
+    if foreign_clip and options.live:
+        foreign = itertools.islice(_subsampled(Playback(foreign_clip), options.every), options.absence)
+        result.cutaways = cut_away(
+            first_frames, foreign, {variant.label: tracker_for(variant) for variant in options.live}
+        )
+    return result
 
 
-def _thinned(moments: Iterable[Moment], every: int) -> Iterator[Moment]:
-    """A frame that brings a new box is always kept."""
-    return (moment for index, moment in enumerate(moments) if moment.cue or index % every == 0)
+def _subsampled(samples: Iterable[LabelledFrame], every: int) -> Iterator[LabelledFrame]:
+    """Yields one frame in `every`. A frame that initialises the tracker is always kept."""
+    return (sample for index, sample in enumerate(samples) if sample.init_box or index % every == 0)
 
 
-def _runner(variant: Variant, plan: Plan, playback: Playback) -> OnePass | Replay:
+def _runner(variant: Variant, options: EvaluationOptions, playback: Playback) -> OnePassProtocol | RecordedRun:
+    """Returns the protocol that produces a variant's estimates for one pass."""
     if variant.tracker == RECORDED:
-        return Replay(playback.recorded)
-    if not playback.footage.filmed:
+        return RecordedRun(playback.recorded)
+    if not playback.footage.has_images:
         raise InputError(f"it has no image topic for {variant.label} to track in")
-    if plan.slowdown:
-        return RealTime(tracker_for(variant), variant, plan.slowdown)
-    return OnePass(tracker_for(variant), variant)
+    return options.protocol(tracker_for(variant), variant)
 
 
-def _run(moments: Iterable[Moment], runners: dict[str, OnePass | Replay]) -> Pass:
-    result = Pass(traces={label: runner.trace for label, runner in runners.items()})
-    for moment in moments:
-        result.timeline.add(moment)
+def _run(samples: Iterable[LabelledFrame], runners: dict[str, OnePassProtocol | RecordedRun]) -> SequencePass:
+    result = SequencePass(traces={label: runner.trace for label, runner in runners.items()})
+    for sample in samples:
+        result.timeline.add(sample)
         for runner in runners.values():
-            runner.feed(moment)
+            runner.feed(sample)
     for runner in runners.values():
         runner.finish()
     return result
 
 
-class Spool:
-    """Frames in a temporary file of this process's own, to be played backwards without holding them in memory."""
+class FrameSpool:
+    """Stores frames in a private temporary file, to play them backwards without holding them in memory."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._offsets = file, array("q")
 
-    def add(self, moment: Moment) -> None:
+    def add(self, sample: LabelledFrame) -> None:
         self._offsets.append(self._file.tell())
-        pickle.dump((moment.entry, moment.labelled, moment.truth), self._file, pickle.HIGHEST_PROTOCOL)
+        pickle.dump((sample.entry, sample.labelled, sample.truth), self._file, pickle.HIGHEST_PROTOCOL)
 
-    def backward(self) -> Iterator[Moment]:
-        """From the last frame that shows the target."""
-        started = False
+    def backward(self) -> Iterator[LabelledFrame]:
+        """Yields the frames in reverse, starting from the last one that shows the target.
+
+        Their stamps are mirrored, so that time starts at zero and still moves forwards for the tracker.
+        """
+        start: int | None = None
         for offset in reversed(self._offsets):
             self._file.seek(offset)
             entry, labelled, truth = pickle.load(self._file)
-            frame, cue = entry.load(), None
-            if not started:
+            frame, init_box = entry.load(), None
+            if start is None:
                 try:
-                    cue = checked_box(truth, frame.width, frame.height)
+                    init_box = checked_box(truth, frame.width, frame.height)
                 except InputError:
                     continue
-            started = True
-            yield Moment(entry, Shot(entry.number, entry.stamp, frame), cue, labelled, truth)
+                start = entry.stamp
+            decoded = DecodedFrame(entry.number, start - entry.stamp, frame)
+            yield LabelledFrame(entry, decoded, init_box, labelled, truth)

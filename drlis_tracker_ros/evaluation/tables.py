@@ -1,4 +1,4 @@
-"""The tables that the terminal and the report share."""
+"""The result tables, which the terminal and the report share."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from .summary import Figures
 
 
 class Measure(NamedTuple):
+    """One row of the overview: a key of the summary, its title and its number format."""
+
     key: str
     title: str
     style: str = ".3f"
     better: int = 1
-    """1 where more is better, -1 where less is, 0 where neither."""
+    """This is 1 if more is better, -1 if less is better, and 0 if neither."""
 
 
 MEASURES = (
@@ -29,10 +31,10 @@ MEASURES = (
     Measure("longterm_precision", "Long-term: precision"),
     Measure("longterm_recall", "Long-term: recall"),
     Measure("longterm_f", "Long-term: F-score"),
-    Measure("false_per_minute", "Long-term: false finds a minute", ".1f", -1),
+    Measure("false_per_minute", "Long-term: false re-acquisitions a minute", ".1f", -1),
     Measure("claimed", "Cut-away: claimed", ".3f", -1),
     Measure("recovered", "Cut-away: recovered"),
-    Measure("cutaway_false_per_minute", "Cut-away: false finds a minute", ".1f", -1),
+    Measure("cutaway_false_per_minute", "Cut-away: false re-acquisitions a minute", ".1f", -1),
     Measure("identity_switches", "Identity switches", "d", -1),
     Measure("neighbour_share", "Frames on a neighbour", ".1%", -1),
     Measure("calibration_error", "Confidence: calibration error", ".3f", -1),
@@ -47,11 +49,14 @@ MEASURES = (
 
 
 class Cell(NamedTuple):
+    """A formatted number, and whether it is the best among the trackers."""
+
     text: str
     best: bool
 
 
 def cells(values: list[float | None], style: str = ".3f", better: int = 1) -> list[Cell]:
+    """Formats one value for each tracker. The best is marked, unless all of them read the same."""
     known = {format(value, style): better * value for value in values if value is not None}
     best = max(known, key=known.__getitem__) if better and len(known) > 1 else None
     texts = ["-" if value is None else format(value, style) for value in values]
@@ -59,13 +64,13 @@ def cells(values: list[float | None], style: str = ".3f", better: int = 1) -> li
 
 
 def by_tracker(groups: list[dict[str, Figures]], name: str, keys: tuple[str, ...]) -> list[tuple[Cell, ...]]:
-    """For each tracker, its cells for the attribute or sequence `name`."""
+    """Returns, for each tracker, the cells of `keys` for the attribute or sequence `name`."""
     columns = [cells([group[name].get(key) for group in groups], better=int(key != "lost_share")) for key in keys]
     return list(zip(*columns, strict=True))
 
 
 def overview(summary: dict[str, Figures]) -> list[tuple[str, list[Cell]]]:
-    """A row for each measure that applies, with a cell for each tracker."""
+    """Returns a row for each measure that applies, with a cell for each tracker."""
     rows = []
     for key, title, style, better in MEASURES:
         values = [(figures | (figures["actions"] or {})).get(key) for figures in summary.values()]
@@ -75,7 +80,7 @@ def overview(summary: dict[str, Figures]) -> list[tuple[str, list[Cell]]]:
 
 
 def comparisons(summary: dict[str, Figures]) -> list[str]:
-    """The first tracker against each of the others, in words."""
+    """Returns sentences that compare the first tracker with each of the others."""
     label, figures = next(iter(summary.items()))
     lines = []
     for other, found in figures["versus"].items():
@@ -83,7 +88,7 @@ def comparisons(summary: dict[str, Figures]) -> list[str]:
         line = f"{label} against {other}: {measure} {found['difference']:+.3f}"
         if found["interval"]:
             low, high = found["interval"]
-            line += f", 95% interval {low:+.3f} to {high:+.3f}{', which includes no difference' * (low <= 0 <= high)}"
+            line += f", 95% interval {low:+.3f} to {high:+.3f}{', which includes zero' * (low <= 0 <= high)}"
         lines.append(line)
     if figures["disputed_share"] is not None:
         lines.append(f"The trackers disagree on {figures['disputed_share']:.1%} of the frames")
@@ -91,10 +96,12 @@ def comparisons(summary: dict[str, Figures]) -> list[str]:
 
 
 def as_text(summary: dict[str, Figures]) -> str:
+    """Formats the overview and the comparisons for the terminal."""
     rows = [["", *summary], *([title, *(cell.text for cell in row)] for title, row in overview(summary))]
     return "\n".join([*aligned(rows), "", *comparisons(summary)]).rstrip()
 
 
 def aligned(rows: list[list[str]]) -> list[str]:
+    """Pads a table into lines of text, with the first column on the left and the others aligned to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [row[0].ljust(widths[0]) + "".join(map(str.rjust, row[1:], (w + 3 for w in widths[1:]))) for row in rows]

@@ -1,4 +1,4 @@
-"""What a run leaves: a few numbers a frame, packed so that a long bag takes little memory."""
+"""The per-frame records of a run. They are packed into arrays, so that a long bag takes little memory."""
 
 from __future__ import annotations
 
@@ -10,26 +10,29 @@ from functools import cached_property
 
 import numpy as np
 
-from ..geometry import Box
-from ..sources.playback import Moment
-from ..tracker import Action, Estimate
+from ..core.geometry import Box
+from ..core.tracker import Action, Estimate
+from ..datasets.playback import LabelledFrame
 from .metrics import Flags, Floats, overlaps
+from .tuning import TUNING
 
 NO_BOX = (math.nan,) * 4
+VALUES_PER_FRAME = 10
+"""A trace stores the box's four numbers, then lost, confidence, action, CPU time, wall time and dropped."""
 
 
 class Timeline:
-    """The frames of a pass, with their ground truth."""
+    """The numbers, stamps and ground truth of the frames in one pass over a sequence."""
 
     def __init__(self) -> None:
         self.numbers, self.stamps = array("q"), array("q")
         self._labelled, self._truth = array("b"), array("d")
 
-    def add(self, moment: Moment) -> None:
-        self.numbers.append(moment.shot.number)
-        self.stamps.append(moment.shot.stamp)
-        self._labelled.append(moment.labelled)
-        self._truth.extend(moment.truth or NO_BOX)
+    def add(self, sample: LabelledFrame) -> None:
+        self.numbers.append(sample.decoded.number)
+        self.stamps.append(sample.decoded.stamp)
+        self._labelled.append(sample.labelled)
+        self._truth.extend(sample.truth or NO_BOX)
 
     @property
     def labelled(self) -> Flags:
@@ -37,6 +40,7 @@ class Timeline:
 
     @property
     def truth(self) -> Floats:
+        """The true boxes, of shape (N, 4). A row is NaN if the target is hidden or the frame is not labelled."""
         return np.frombuffer(self._truth).reshape(-1, 4)
 
     @property
@@ -45,17 +49,18 @@ class Timeline:
 
 
 class Trace:
-    """One tracker's answer on each frame of a pass."""
+    """One tracker's estimate and timing on each frame of a pass."""
 
     def __init__(self) -> None:
         self._values = array("d")
         self.trackers: list[str] = []
         self.decisions = [0] * len(Action)
+        """How often the actor chose each action, indexed by `Action`."""
 
     def add(
         self, estimate: Estimate, cpu_ms: float = math.nan, wall_ms: float = math.nan, dropped: bool = False
     ) -> None:
-        """A dropped frame repeats the last estimate. The times are NaN where no update was timed."""
+        """Appends a frame. A dropped frame repeats the last estimate, and the times are NaN if no update was timed."""
         self._values.extend(
             (*estimate.box, estimate.lost, estimate.confidence, estimate.action, cpu_ms, wall_ms, dropped)
         )
@@ -64,11 +69,13 @@ class Trace:
             self.decisions[action] += 1
 
     def _columns(self, index: int | slice) -> Floats:
-        return np.frombuffer(self._values).reshape(-1, 10)[:, index]
+        return np.frombuffer(self._values).reshape(-1, VALUES_PER_FRAME)[:, index]
 
     def estimates(self) -> Iterator[Estimate]:
+        """Rebuilds each frame's estimate, with the one action that sums up the frame."""
         for index, tracker in enumerate(self.trackers):
-            *box, lost, confidence, action = self._values[10 * index : 10 * index + 7]
+            start = VALUES_PER_FRAME * index
+            *box, lost, confidence, action = self._values[start : start + 7]
             yield Estimate(Box(*box), bool(lost), confidence, tracker, (Action(int(action)),))
 
     boxes = property(lambda self: self._columns(slice(4)))
@@ -81,17 +88,25 @@ class Trace:
 
 
 @dataclass
-class Pass:
-    """All trackers over one sequence, in one direction."""
+class SequencePass:
+    """The results of all trackers over one sequence, in one direction."""
 
     timeline: Timeline = field(default_factory=Timeline)
     traces: dict[str, Trace] = field(default_factory=dict)
 
     @cached_property
-    def dispute(self) -> Floats:
-        """For each frame, 1 less the lowest IoU between two trackers; 1 where only some have lost the target."""
+    def disagreement(self) -> Floats:
+        """How much the trackers disagree on each frame, from 0 to 1.
+
+        It is 1 minus the lowest IoU between two trackers, or 1 if some have lost the target and others have not.
+        """
         worst, traces = np.zeros(len(self.timeline.numbers)), list(self.traces.values())
         for index, a in enumerate(traces):
             for b in traces[:index]:
                 worst = np.maximum(worst, np.where(a.lost | b.lost, a.lost != b.lost, 1 - overlaps(a.boxes, b.boxes)))
         return worst
+
+    @property
+    def disputed(self) -> Flags:
+        """Marks the frames that count as a disagreement between the trackers."""
+        return self.disagreement > 1 - TUNING.disagreement_iou

@@ -1,1 +1,1 @@
-"""Everything that makes the weights. Needs the extra `[train]`."""
+"""The training of the networks and of the selector's policy. It needs the extra `[train]`."""

@@ -1,4 +1,4 @@
-"""What cameras and scenes do to a target: light, blur, noise, and things in front of it."""
+"""Image augmentation for training: geometric transforms, changes of light, blur, and pasted objects."""
 
 from __future__ import annotations
 
@@ -7,46 +7,51 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ..frame import Pixels
-from .data import Sight
+from ..core.frame import Pixels
+from .data import AnnotatedObject
 
 Matrix = NDArray[np.float64]
 
 GREY = np.tile([0.114, 0.587, 0.299], (3, 1))
+"""The 3x3 colour transform that turns a BGR image grey."""
 
 
-def placement(sight: Sight, centre: tuple[float, float], linear: Matrix) -> Matrix:
-    """The 2x3 map that applies `linear` about the object's centre and moves that to `centre`."""
-    return np.column_stack([linear, np.asarray(centre) - linear @ sight.box.centre])
+def placement(annotated: AnnotatedObject, centre: tuple[float, ...], linear: Matrix) -> Matrix:
+    """The 2x3 affine transform that applies `linear` about the object's centre, and moves that centre to `centre`."""
+    return np.column_stack([linear, np.asarray(centre) - linear @ annotated.box.centre])
 
 
 def for_opencv(matrix: Matrix) -> Matrix:
-    """The same map between pixel indices, which lie half a pixel from box coordinates."""
+    """Converts an affine transform of box coordinates to one of pixel indices, which lie half a pixel off."""
     return np.column_stack([matrix[:, :2], matrix[:, 2] + matrix[:, :2].sum(1) / 2 - 0.5])
 
 
 def rotation(angle: float) -> Matrix:
+    """The 2x2 matrix that rotates by `angle` radians."""
     return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 
 
-def outline(sight: Sight) -> Matrix:
-    """The object's polygon, or else a rounded rectangle that fills its box."""
-    if sight.outline is not None:
-        return sight.outline.astype(float)
+def outline(annotated: AnnotatedObject) -> Matrix:
+    """The object's polygon or, if it has none, a rounded rectangle that fills its box."""
+    if annotated.outline is not None:
+        return annotated.outline.astype(float)
     angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    return np.asarray(np.sign(circle) * np.abs(circle) ** 0.7 * sight.box[2:] / 2 + sight.box.centre)
+    return np.asarray(np.sign(circle) * np.abs(circle) ** 0.7 * annotated.box[2:] / 2 + annotated.box.centre)
 
 
-def paste(canvas: Pixels, sight: Sight, matrix: Matrix, colours: Matrix | None = None) -> Pixels:
-    """Draws the object, cut along its outline, on `canvas`. Returns the mask of what it covers."""
+def paste(canvas: Pixels, annotated: AnnotatedObject, matrix: Matrix, colours: Matrix | None = None) -> Pixels:
+    """Cuts the object out along its outline, and draws it on `canvas` through the affine transform `matrix`.
+
+    `colours` is an optional colour transform for the object. Returns the mask of the pixels that it covers.
+    """
     mask = np.zeros(canvas.shape[:2], np.uint8)
-    points = cv2.transform(outline(sight)[None], matrix)[0]
+    points = cv2.transform(outline(annotated)[None], matrix)[0]
     cv2.fillPoly(mask, [np.round(points - 0.5).astype(np.int32)], (1,))
     x, y, width, height = cv2.boundingRect(mask)
     if width:
         local = for_opencv(matrix) - [[0, 0, x], [0, 0, y]]
-        sprite = cv2.warpAffine(sight.image, local, (width, height), borderMode=cv2.BORDER_REPLICATE)
+        sprite = cv2.warpAffine(annotated.image, local, (width, height), borderMode=cv2.BORDER_REPLICATE)
         if colours is not None:
             sprite = cv2.transform(sprite, colours)
         area = np.s_[y : y + height, x : x + width]
@@ -56,7 +61,7 @@ def paste(canvas: Pixels, sight: Sight, matrix: Matrix, colours: Matrix | None =
 
 
 def lighting(rng: Generator, strength: float) -> Matrix:
-    """A 3x4 colour map: exposure, contrast, white balance and saturation."""
+    """Draws a 3x4 colour transform that changes exposure, contrast, white balance and saturation."""
     saturation = np.exp(rng.normal(0, 0.2 * strength))
     gain = np.exp(rng.normal(0, 0.2 * strength) + rng.normal(0, 0.04 * strength, 3))
     contrast = np.exp(rng.normal(0, 0.15 * strength))
@@ -65,13 +70,13 @@ def lighting(rng: Generator, strength: float) -> Matrix:
 
 
 def other_colours(rng: Generator) -> Matrix:
-    """A 3x3 colour map that makes a target's double, dressed differently."""
+    """Draws a 3x3 colour transform that makes a copy of a target look as if it were dressed in other colours."""
     gains = np.diag(np.exp(rng.choice([-1, 1], 3) * rng.uniform(0.25, 0.6, 3)))
     return np.asarray(gains[rng.permutation(3)])
 
 
 def degrade(image: Pixels, rng: Generator) -> Pixels:
-    """Now and then: motion blur, defocus, glare or compression."""
+    """At random, adds motion blur, defocus, glare or JPEG artefacts to the image, or returns it as it is."""
     choice = rng.random()
     if choice < 0.12:
         kernel = np.zeros((9, 9), np.float32)

@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from drlis_tracker_ros.doctor import attempt
+from drlis_tracker_ros.cli.doctor_checks import run_check
 
 
 def test_it_reports_each_engine_and_a_remedy_for_what_is_missing(tmp_path):
@@ -15,4 +15,4 @@ def test_it_reports_each_engine_and_a_remedy_for_what_is_missing(tmp_path):
 def test_an_engine_that_aborts_its_process_is_reported(tmp_path, monkeypatch):
     (tmp_path / "onnxruntime.py").write_text("import os\nos.abort()\n")
     monkeypatch.setenv("PYTHONPATH", f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}")
-    assert attempt("drlis on the CPU") == (False, "it crashed its process (SIGABRT)")
+    assert run_check("drlis on the CPU") == (False, "it crashed its process (SIGABRT)")

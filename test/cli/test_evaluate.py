@@ -11,9 +11,9 @@ import recordings
 
 from drlis_tracker_ros import create_tracker
 from drlis_tracker_ros.cli import main
-from drlis_tracker_ros.sources.bags.bag import Bag
-from drlis_tracker_ros.sources.bags.messages import STATUS
-from drlis_tracker_ros.sources.footage import open_footage
+from drlis_tracker_ros.datasets.bags.bag import Bag
+from drlis_tracker_ros.datasets.bags.messages import STATUS
+from drlis_tracker_ros.datasets.footage import open_footage
 
 THROUGH_THE_PILLAR = range(100, 300, 3)
 
@@ -117,7 +117,8 @@ def test_a_folder_a_lossless_video_and_a_bag_give_the_same_boxes(benchmark, bag,
     writer.release()
     results = []
     for source in (benchmark / "pillar", tmp_path / "clip.avi", bag):
-        assert drlis("track", source, "--box", scene.box(100), "--out", tmp_path / "boxes.csv") == 0
+        # The sources round their stamps differently, which can move an identity check by a frame.
+        assert drlis("track", source, "--no-identity", "--box", scene.box(100), "--out", tmp_path / "boxes.csv") == 0
         results.append([row | {"stamp": ""} for row in rows(tmp_path / "boxes.csv")])
     assert len(results[0]) == len(THROUGH_THE_PILLAR)
     assert results[0] == results[1] == results[2]
@@ -127,7 +128,9 @@ def test_a_bag_without_labels_reports_losses_and_disputes(evaluate, bag):
     ours = evaluate(bag, "--tracker", "drlis", "shift")["drlis"]
     assert ours["auc"] is None
     assert 0.1 < ours["lost_share"] < 0.4
-    assert any(spell["first_frame"] <= 36 <= spell["last_frame"] for spell in ours["sequences"]["run"]["disputes"])
+    assert any(
+        dispute["first_frame"] <= 36 <= dispute["last_frame"] for dispute in ours["sequences"]["run"]["disputes"]
+    )
 
 
 @pytest.mark.parametrize("jpeg", [[], ["--jpeg"]])

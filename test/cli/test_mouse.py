@@ -1,4 +1,4 @@
-"""The windows, on a virtual screen with a real pointer and keyboard."""
+"""Tests of the commands that open a window, on a virtual screen with real pointer and keyboard events."""
 
 import csv
 import os
@@ -10,7 +10,7 @@ import time
 import pytest
 
 from drlis_tracker_ros import Box
-from drlis_tracker_ros.sources.annotations import read_labels
+from drlis_tracker_ros.datasets.annotations import read_labels
 
 pytest.importorskip("tkinter")
 pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
@@ -39,6 +39,7 @@ def start(screen):
 
 
 def answer(title, key, box=None):
+    """Waits for the window with this title, drags `box` in it if one is given, and presses `key`."""
     command = ["xdotool", "search", "--sync", "--onlyvisible", "--name", title]
     window = subprocess.check_output(command, text=True, timeout=60).split()[0]
     time.sleep(0.3)  # a window has its title a moment before it takes input
@@ -89,7 +90,7 @@ def test_pick_sends_the_dragged_box_to_a_running_node(start, scene):
     rclpy = pytest.importorskip("rclpy")
     from graph import Probe, sender
 
-    from drlis_tracker_ros.sources.decoding import box_of
+    from drlis_tracker_ros.core.decoding import box_of
 
     rclpy.init(args=[])
     try:

@@ -1,11 +1,12 @@
 import csv
+from unittest.mock import Mock
 
 import cv2
 import pytest
 
-from drlis_tracker_ros import Box
+from drlis_tracker_ros import Box, create_tracker
 from drlis_tracker_ros.cli import main
-from drlis_tracker_ros.sources.footage import open_footage
+from drlis_tracker_ros.datasets.footage import open_footage
 
 
 @pytest.fixture
@@ -68,3 +69,24 @@ def test_bad_input_gets_one_line_and_leaves_old_results(track, write_clip, tmp_p
     assert cause in capsys.readouterr().err
     assert (tmp_path / "boxes.csv").read_text() == "yesterday's"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["boxes.bin", "boxes.csv", "clip", "empty"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ([], True),
+        (["--no-identity"], False),
+        (["--tracker", "shift"], False),
+        (["--tracker=shift", "--identity"], True),
+    ],
+)
+def test_the_tracker_gets_its_identity_setting_and_the_stamps(
+    track, write_clip, tmp_path, monkeypatch, arguments, expected
+):
+    tracker = Mock(wraps=create_tracker("lk", identity=False))
+    create = Mock(return_value=tracker)
+    monkeypatch.setattr("drlis_tracker_ros.cli.track.create_tracker", create)
+    (write_clip(tmp_path / "clip", range(3)) / "seqinfo.ini").write_text("frameRate=4\n")
+    track(tmp_path / "clip", *arguments)
+    assert create.call_args.kwargs == {"identity": expected}
+    assert [call.args[-1] for call in tracker.method_calls] == [0, 0.25, 0.5]

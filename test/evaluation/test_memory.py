@@ -14,7 +14,7 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 
 @pytest.mark.parametrize("form", ["mcap unchunked", "cut short", "sqlite3 by file"])
 def test_memory_does_not_grow_with_the_bag(tmp_path, scene, form):
-    """9,000 more frames are 170 MB of images."""
+    """The longer bag has 9,000 more frames, which would take 170 MB if they were kept."""
     picture, peaks = scene.image(0)[::7, ::7].copy(), []
     for count in (1_000, 10_000):
         write = recordings.FORMS.get(form, recordings.FORMS["mcap"])

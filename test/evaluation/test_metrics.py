@@ -22,7 +22,7 @@ def test_auc_and_precision_equal_got10k(seed):
     bins = SimpleNamespace(nbins_iou=21, nbins_ce=51)
     success, precision = otb._calc_curves(bins, *otb._calc_metrics(bins, boxes, truth))
     assert metrics.success_curve(boxes, truth) == pytest.approx(success, abs=1e-12)
-    ours = metrics.share_up_to(metrics.centre_errors(boxes, truth), metrics.PIXELS)
+    ours = metrics.share_up_to(metrics.centre_errors(boxes, truth), metrics.PIXEL_THRESHOLDS)
     assert ours == pytest.approx(precision, abs=1e-12)
 
 

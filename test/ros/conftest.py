@@ -1,12 +1,17 @@
+"""Fixtures that start real nodes as processes, and a node in the test's process that talks to them."""
+
 import importlib.util
 import sys
 import uuid
+from pathlib import Path
 
 import pytest
 
 DRLIS = [sys.executable, "-m", "drlis_tracker_ros"]
 
-collect_ignore_glob = [] if importlib.util.find_spec("rclpy") else ["*"]
+# The tests in configuration/ need no ROS.
+NEEDS_ROS = [path.name for path in Path(__file__).parent.iterdir() if path.name != "configuration"]
+collect_ignore = [] if importlib.util.find_spec("rclpy") else NEEDS_ROS
 
 
 @pytest.fixture
@@ -23,6 +28,7 @@ def probe():
 
 @pytest.fixture
 def spawn(tmp_path):
+    """Starts a command in a process that is stopped, and whose log is printed, when the test ends."""
     from graph import Process
 
     processes = []
@@ -39,6 +45,8 @@ def spawn(tmp_path):
 
 @pytest.fixture
 def start_node(spawn, probe):
+    """Starts `drlis COMMAND` in the probe's namespace. Keyword arguments become parameters."""
+
     def start(*arguments, command="node", namespace=probe.namespace, **parameters):
         settings = [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
         return spawn([*DRLIS, command, "--ros-args", "-r", f"__ns:={namespace}", *settings, *arguments])

@@ -12,17 +12,19 @@ from geometry_msgs.msg import Twist
 from graph import sender
 from std_srvs.srv import SetBool
 
-from drlis_tracker_ros.ros.transport import large_image_profile
-from drlis_tracker_ros.sources.footage import open_footage
+from drlis_tracker_ros.datasets.footage import open_footage
+from drlis_tracker_ros.ros.common.transport import large_image_profile
 
 
 @pytest.fixture
 def prefix():
+    """The folder that the package was installed into, by pip or by colcon."""
     return large_image_profile().parents[3]
 
 
 @pytest.fixture
 def outside(root):
+    """An environment in which Python finds the installed package, and not the checkout."""
     paths = [path for path in os.environ["PYTHONPATH"].split(os.pathsep) if Path(path) != root]
     return os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
 
@@ -30,11 +32,12 @@ def outside(root):
 def test_the_demo_follows_through_the_occlusion(prefix, outside, tmp_path):
     output = subprocess.check_output([prefix / "bin/drlis", "demo", "--headless"], cwd=tmp_path, env=outside, text=True)
     figures = list(map(float, re.findall(r"\d+(?:\.\d+)?", output)))
-    answered, sent, lost, iou, miss, nearest, furthest, hidden_speed, last = figures[:9]
+    answered, sent, lost, iou, pose_error, nearest, furthest, hidden_speed, last = figures[:9]
     assert answered >= 0.9 * sent
     assert 10 < lost < 100
-    # The worst pose depends on which frames a live run gets. test_closed_loop.py repeats, and holds it to 3%.
-    assert (iou > 0.65, miss < 5, hidden_speed < 0.05) == (True, True, True)
+    assert iou > 0.65
+    assert pose_error < 3
+    assert hidden_speed < 0.05
     assert 1.7 < min(nearest, last) <= max(furthest, last) < 2.3
     assert open_footage(tmp_path / "drlis-demo.mp4").count >= 0.8 * sent
 

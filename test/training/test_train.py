@@ -1,19 +1,22 @@
+"""`drlis train` from start to end, on a few generated frames."""
+
 import json
 import zipfile
+from dataclasses import replace
 
 import cv2
 import pytest
 
 from drlis_tracker_ros import create_tracker
 from drlis_tracker_ros.cli import main
-from drlis_tracker_ros.drlis.policies import by_thresholds
-from drlis_tracker_ros.drlis.weights import SHIPPED
-from drlis_tracker_ros.selector.policy import read_policy
-from drlis_tracker_ros.training.run import Run
+from drlis_tracker_ros.trackers.drlis.policies import by_thresholds
+from drlis_tracker_ros.trackers.drlis.weights import SHIPPED
+from drlis_tracker_ros.trackers.selector.policy import read_policy
+from drlis_tracker_ros.training.run import TrainingOptions
 
 torch = pytest.importorskip("torch")
-pretrain = pytest.importorskip("drlis_tracker_ros.training.pretrain")
-reinforce = pytest.importorskip("drlis_tracker_ros.training.reinforce")
+pretrain = pytest.importorskip("drlis_tracker_ros.training.drlis.pretrain")
+actor_critic = pytest.importorskip("drlis_tracker_ros.training.drlis.actor_critic_training")
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +51,8 @@ def interrupt_after_each_save(monkeypatch):
 
 
 def test_a_resumed_run_gives_the_same_weights_and_they_track(data, tmp_path, monkeypatch, scene):
-    for stage in (pretrain, reinforce):
-        monkeypatch.setattr(stage, "SAVE_EVERY", 2)
+    monkeypatch.setattr(pretrain, "PRETRAIN", replace(pretrain.PRETRAIN, save_every_steps=2))
+    monkeypatch.setattr(actor_critic, "ACTOR_CRITIC", replace(actor_critic.ACTOR_CRITIC, save_every_rounds=2))
     assert train(data, tmp_path / "whole") == 0
     interrupt_after_each_save(monkeypatch)
     assert [train(data, tmp_path / "broken") for _ in range(5)] == [130, 130, 130, 130, 0]
@@ -64,13 +67,26 @@ def test_a_resumed_run_gives_the_same_weights_and_they_track(data, tmp_path, mon
     assert train(data, tmp_path / "whole", "--seed", "5") == 1
 
 
+def test_new_checkpoints_and_weights_use_the_stored_names_of_the_shipped_weights(data, tmp_path):
+    def keys_in(path):
+        return set(pretrain.load_file(path))
+
+    assert train(data, tmp_path, "--pretrain-steps", "0", "--episodes", "1") == 0
+    shipped, exported = SHIPPED / "drlis", tmp_path / "weights"
+    assert {path.name for path in exported.iterdir()} == {path.name for path in shipped.iterdir()}
+    keys = keys_in(shipped / "model.safetensors")
+    assert keys_in(exported / "model.safetensors") == keys
+    assert keys_in(tmp_path / "pretrain.safetensors") >= {key for key in keys if key.startswith("predictor.")}
+    assert keys_in(tmp_path / "actor-critic.safetensors") >= {f"model.{key}" for key in keys}
+
+
 def test_the_large_model_trains_exports_in_int8_and_teaches(data, tmp_path, scene):
     large = ["--model", "drlis-large", "--start-from", "drlis-large", "--episodes", "5", "--pretrain-steps", "1"]
     assert train(data, tmp_path / "large", *large) == 0
     weights = tmp_path / "large/weights"
     assert b"QLinearConv" in (weights / "look.onnx").read_bytes()
     tracker = create_tracker(device="cpu", weights=weights)
-    tracker.policy = by_thresholds  # five episodes make no actor
+    tracker.policy = by_thresholds  # Five episodes are too few to train an actor.
     tracker.init(scene.image(0), scene.box(0))
     assert [tracker.update(scene.image(index)) for index in range(1, 20)][-1].box.iou(scene.box(19)) > 0.6
 
@@ -82,8 +98,8 @@ def test_a_learned_policy_repeats_and_spends_less_as_the_price_rises(data, tmp_p
     for out in ("one", "two"):
         assert train(data, tmp_path / out, "--model", "selector", "--takes", "6") == 0
     assert (tmp_path / "one/policy.json").read_text() == (tmp_path / "two/policy.json").read_text()
-    (ladder,) = read_policy(tmp_path / "one/policy.json")
-    uses = {level.price: level.uses[0] for level in ladder.levels}
+    (policy,) = read_policy(tmp_path / "one/policy.json")
+    uses = {level.price: level.uses[0] for level in policy.levels}
     assert uses[max(uses)] < 0.5 < 1 <= uses[0]
     tracker = create_tracker("selector", "cpu", policy=tmp_path / "one/policy.json", budget_ms=1)
     tracker.init(scene.image(0), scene.box(0))
@@ -97,8 +113,8 @@ def test_a_run_is_not_resumed_as_another_model(data, tmp_path, capsys):
 
 
 def test_a_clip_that_is_left_out_reaches_no_stage(data, tmp_path, capsys):
-    seen, held_back = pretrain.split_clips(Run([data], tmp_path, leave_out=["hall"]))
-    assert sorted(clip.name for clip in seen + held_back) == ["exit", "pillar"]
+    pretraining_clips, held_back = pretrain.split_clips(TrainingOptions([data], tmp_path, leave_out=["hall"]))
+    assert sorted(clip.name for clip in pretraining_clips + held_back) == ["exit", "pillar"]
     assert train(data, tmp_path, "--leave-out", "hal") == 1
     assert "cannot leave out hal" in capsys.readouterr().err
 
@@ -109,9 +125,9 @@ def test_a_folder_without_clips_is_refused(tmp_path, capsys):
 
 
 def test_clips_that_share_a_target_stay_on_one_side_and_validation_is_not_read(shared_data, tmp_path):
-    seen, held_back = pretrain.split_clips(Run([shared_data], tmp_path))
-    assert len(seen) + len(held_back) == 117
-    assert all(clip.footage.parent.name == "train" for clip in seen + held_back)
+    pretraining_clips, held_back = pretrain.split_clips(TrainingOptions([shared_data], tmp_path))
+    assert len(pretraining_clips) + len(held_back) == 117
+    assert all(clip.footage.parent.name == "train" for clip in pretraining_clips + held_back)
     held = {clip.name for clip in held_back}
     for names in (("group1_1", "group1_3", "group1_4"), ("car16_1", "car16_2"), ("person9", "person11")):
         assert len({f"uav123-{name}" in held for name in names}) == 1

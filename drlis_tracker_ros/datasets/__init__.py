@@ -1,0 +1,1 @@
+"""Reading footage and ground truth from videos, image folders, bags and manifests."""

@@ -1,0 +1,1 @@
+"""Evaluating how well a tracker stays on one person in a crowd, on scenes in MOTChallenge's format."""

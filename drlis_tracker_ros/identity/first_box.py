@@ -1,0 +1,46 @@
+"""Starts the identity check on a new target, and decides from its first box whether that is a whole person."""
+
+from __future__ import annotations
+
+import math
+
+import cv2
+
+from ..core.frame import Frame
+from ..core.geometry import Box
+from .motion import MotionPrior
+from .networks import IdentityNetworks
+from .object_verifier import ObjectVerifier
+from .person_verifier import PersonVerifier
+from .regions import first_views
+from .target_model import TargetModel
+from .tuning import TUNING
+from .verifier import TargetVerifier
+
+
+def verifier_for(networks: IdentityNetworks, frame: Frame, box: Box) -> TargetVerifier:
+    """Learns the target in `box` and its surroundings.
+
+    An upright box that looks like a person counts as one even if the detector misses them, as it may in deep shadow.
+    """
+    view = networks.describe(frame, box)
+    views = [view, networks.describe_crop(cv2.flip(view.crop, 1))]
+    aspect = box.height / box.width
+    detection = _detection_of(networks, frame, box) if aspect > TUNING.min_person_aspect else None
+    if detection:
+        views.append(networks.describe(frame, detection))
+    is_person = detection or (aspect > TUNING.upright_aspect and networks.looks_like_a_person(view))
+    kind = PersonVerifier if is_person else ObjectVerifier
+    verifier = kind(networks, TargetModel(views, networks.background), MotionPrior(box, 0.0))
+    verifier.learn(frame, None, [], 0.0)
+    return verifier
+
+
+def _detection_of(networks: IdentityNetworks, frame: Frame, box: Box) -> Box | None:
+    """Returns the detector's box for the person whom `box` frames, or None if it frames only a part of one."""
+    for view in first_views(frame, box):
+        for person, _ in networks.detect(frame, view, TUNING.min_first_detection):
+            is_as_tall = abs(math.log(person.height / box.height)) < TUNING.max_height_mismatch
+            if is_as_tall and person.iou(box) > TUNING.min_first_iou:
+                return person
+    return None

@@ -1,0 +1,115 @@
+"""The identity check for a person. It chooses among the people whom the detector finds."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+
+from ..core.frame import Frame
+from ..core.geometry import Box
+from .matching import Match, clear_winner, share_covered
+from .motion import MotionPrior
+from .neighbours import Neighbours, Tracklet
+from .networks import IdentityNetworks
+from .regions import DetectorView, local_view, sweep_view, wide_view
+from .target_model import TargetModel
+from .tuning import TUNING
+from .verifier import CheckResult, TargetVerifier
+
+
+class PersonVerifier(TargetVerifier):
+    """Corrects the box tracker's box with detections, and searches for a lost person with the detector."""
+
+    is_person = True
+    thresholds = TUNING.person_thresholds
+
+    def __init__(self, networks: IdentityNetworks, model: TargetModel, motion: MotionPrior) -> None:
+        super().__init__(networks, model, motion)
+        self.detection_rate, self._detected_at = 1.0, motion.seen_at
+        self._unconfirmed: Box | None = None
+        """A person who passed one check as the lost target, and must pass the next one too."""
+        self._neighbours = Neighbours()
+        self._searches, self._sweeps = itertools.count(), itertools.count()
+
+    def interval(self) -> float:
+        return 0.0 if self._unconfirmed else super().interval()
+
+    def _find(self, frame: Frame, proposal: Box | None, now: float) -> CheckResult:
+        near = self._view_near_target(frame, proposal, now)
+        people = self.networks.detect(frame, near or sweep_view(frame, next(self._sweeps)), TUNING.min_detection)
+        matches, tracklets = self._match_people(frame, [person.box for person in people], not near, now)
+        if proposal and not any(match.excess > 0 for match in matches):
+            matches.append(self._match_undetected(frame, proposal, now))
+        target = self._once_confirmed(clear_winner(matches))
+        if not target:
+            return CheckResult(None, matches)
+        if target.excess > TUNING.learning_margin:
+            self.detection_rate += (target.detected - self.detection_rate) / TUNING.detection_rate_checks
+            for tracklet in tracklets:
+                tracklet.prior = 0.0
+                tracklet.otherness = float(share_covered(tracklet.box, target.box) < TUNING.other_overlap)
+        self._detected_at = now if target.detected else self._detected_at
+        others = [box for box, _ in people if box is not target.box]
+        is_whole = target.detected and target.box.height < TUNING.max_aspect * target.box.width
+        is_clear = is_whole and all(share_covered(target.box, box) < TUNING.max_learned_overlap for box in others)
+        return CheckResult(target, matches, is_clear, any(map(target.box.scaled(TUNING.near_ratio).iou, others)))
+
+    def _match_people(
+        self, frame: Frame, people: Sequence[Box], is_sweep: bool, now: float
+    ) -> tuple[list[Match], list[Tracklet]]:
+        """Scores the nearest few people, or in a sweep the clearest. A plain target leaves only those who touch it."""
+        if unconfirmed := self._unconfirmed:
+            people = sorted(people, key=lambda box: -box.iou(unconfirmed))
+        elif not is_sweep:
+            people = sorted(people, key=lambda box: -self.motion.of(box, now))
+        matches: list[Match] = []
+        tracklets = []
+        for box in people:
+            is_plain = matches and not self.lost and matches[0].score > self.thresholds.find
+            if len(matches) == TUNING.max_candidates or (is_plain and not box.iou(matches[0].box)):
+                tracklets.append(self._neighbours.link(box, None, now))
+                continue
+            appearance = self.networks.describe(frame, box)
+            tracklets.append(tracklet := self._neighbours.link(box, appearance.embedding, now))
+            tracklet.prior = max(tracklet.prior, self.motion.of(box, now))
+            needed = self._needed(tracklet.prior, now) + TUNING.other_penalty * tracklet.otherness
+            matches.append(Match(box, appearance, self.model.score(appearance), needed, True))
+        return matches, tracklets
+
+    def _match_undetected(self, frame: Frame, proposal: Box, now: float) -> Match:
+        """Scores the box tracker's box. It needs more, the longer the detector misses someone whom it usually finds."""
+        match = self._match_proposal(frame, proposal, now)
+        if now - self._detected_at > TUNING.unlike_person_seconds and not self.networks.looks_like_a_person(
+            match.appearance
+        ):
+            return match._replace(needed=math.inf)
+        surprise = self.detection_rate * min((now - self._detected_at) / TUNING.undetected_seconds, 1.0)
+        ceiling = max(match.needed, self.thresholds.find)
+        return match._replace(needed=min(match.needed + TUNING.undetected_penalty * surprise, ceiling))
+
+    def _once_confirmed(self, match: Match | None) -> Match | None:
+        """Holds back a lost target's match until it has passed two checks in a row, unless it is certain."""
+        unconfirmed, self._unconfirmed = self._unconfirmed, None
+        if not (match and self.lost) or match.score > TUNING.certain_score:
+            return match
+        if unconfirmed and unconfirmed.iou(match.box) > TUNING.same_person_iou:
+            return match
+        self._unconfirmed = match.box
+        return None
+
+    def _view_near_target(self, frame: Frame, proposal: Box | None, now: float) -> DetectorView | None:
+        """The search widens with the time since the target was seen, until every other check sweeps, and gets None."""
+        expected, unseen = self.motion.expected(now), now - self.motion.seen_at
+        if not self.lost:
+            return local_view(frame, proposal or expected)
+        if self._unconfirmed or unseen < TUNING.local_search_seconds:
+            return local_view(frame, self._unconfirmed or expected)
+        if unseen < TUNING.wide_search_seconds or not next(self._searches) % 2:
+            return wide_view(frame, expected)
+        return None
+
+    def _survey(self, frame: Frame) -> list[Box]:
+        detections = self.networks.detect(frame, wide_view(frame, self.motion.box), TUNING.min_detection)
+        people = [person.box for person in detections if self._is_elsewhere(person.box)]
+        return people[: TUNING.max_candidates] + self._boxes_beside(frame, [(1, 0, 0, 0), (-1, 0, 0, 0)])

@@ -1,0 +1,113 @@
+"""The part of the identity check that is the same for a person and for any other target."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from ..core.frame import Frame
+from ..core.geometry import Box, Shift
+from .matching import Match, share_covered
+from .motion import MotionPrior
+from .networks import EmbeddedCrop, IdentityNetworks
+from .target_model import TargetModel
+from .tuning import TUNING, Thresholds
+
+
+class CheckResult(NamedTuple):
+    """What one check has found in a frame."""
+
+    target: Match | None
+    matches: Sequence[Match]
+    """All boxes that were scored."""
+    is_clear: bool = True
+    """Whether the target's box shows the target alone, so that it may be learned."""
+    has_neighbour: bool = False
+
+
+class TargetVerifier(ABC):
+    """Decides in one frame which box, if any, holds the target, and learns from the frames that leave no doubt.
+
+    Times are seconds of a `FrameClock`. If `motion` has last seen the target before the time 0, it starts as lost.
+    """
+
+    is_person: ClassVar[bool]
+    thresholds: ClassVar[Thresholds]
+    detection_rate = 0.0
+    """The running share of the checks in which the person detector, and not only the box tracker, had the target."""
+
+    def __init__(self, networks: IdentityNetworks, model: TargetModel, motion: MotionPrior) -> None:
+        self.networks, self.model, self.motion = networks, model, motion
+        self.lost = motion.seen_at < 0
+        self.identity_confidence = float(not self.lost)
+        self.detected = False
+        """Whether the last check found the target with the person detector."""
+        self._at_risk = True
+        """Whether someone was near the target at the last check, or its score was low."""
+        self._surveyed_at = -math.inf
+
+    @abstractmethod
+    def _find(self, frame: Frame, proposal: Box | None, now: float) -> CheckResult: ...
+
+    @abstractmethod
+    def _survey(self, frame: Frame) -> list[Box]:
+        """Returns boxes around the target that hold something else, and could later be taken for it."""
+
+    def interval(self) -> float:
+        """The seconds from the last check to the next, unless the box tracker gives a reason for an earlier one."""
+        return TUNING.short_interval if self.lost or self._at_risk else TUNING.long_interval
+
+    def check(self, frame: Frame, proposal: Box | None, now: float) -> Box | None:
+        """Returns the target's box, or None if it is lost. `proposal` is the box tracker's box, if it has one."""
+        target, matches, is_clear, has_neighbour = self._find(frame, proposal, now)
+        was_lost, self.lost = self.lost, target is None
+        excess = target.excess if target else min(max([-1.0, *(match.excess for match in matches)]), 0.0)
+        self.identity_confidence = 1 / (1 + math.exp(-TUNING.confidence_slope * excess))
+        if not target:
+            self.motion.reject()
+            return None
+        box, self.detected = target.box, target.detected
+        if target.detected and proposal and not was_lost and proposal.iou(box) > TUNING.blend_iou:
+            box = Box(*(old + TUNING.blend * (new - old) for old, new in zip(proposal, box, strict=True)))
+        self.motion.confirm(box, now)
+        self._at_risk = has_neighbour or target.score < self.thresholds.find
+        if target.excess > TUNING.learning_margin and not was_lost:
+            self.learn(frame, target.appearance if is_clear else None, matches, now)
+        return box
+
+    def learn(self, frame: Frame, view: EmbeddedCrop | None, matches: Sequence[Match], now: float) -> None:
+        """Learns a `view` of the target, and that whatever lies beside its confirmed box is not the target."""
+        others = [match.appearance for match in matches if self._is_elsewhere(match.box)]
+        if now - self._surveyed_at > min(TUNING.survey_interval, TUNING.first_survey_interval + now / 3):
+            self._surveyed_at = now
+            others += [self.networks.describe(frame, box) for box in self._survey(frame)]
+        if view or others:
+            self.model.learn(view, others)
+
+    def _boxes_beside(self, frame: Frame, shifts: Sequence[Shift]) -> list[Box]:
+        """The target's box after each shift, if half of it is still in the frame. A box tracker drifts to these."""
+        return [box for box in map(self.motion.box.shifted, shifts) if share_covered(box, Box(0, 0, *frame.size)) > 0.5]
+
+    def _is_elsewhere(self, box: Box) -> bool:
+        return share_covered(box, self.motion.box) < TUNING.negative_overlap
+
+    def _match_proposal(self, frame: Frame, box: Box, now: float) -> Match:
+        """Scores the box tracker's box."""
+        appearance = self.networks.describe(frame, box)
+        return Match(box, appearance, self.model.score(appearance), self._needed(self.motion.of(box, now), now), False)
+
+    def _needed(self, prior: float, now: float) -> float:
+        """The score that a box needs. The worse its place fits the target's, the better it must look."""
+        limits, unseen = self.thresholds, now - self.motion.seen_at
+        elsewhere = limits.find + limits.jump * math.exp(-unseen / TUNING.jump_seconds)
+        searched = min(unseen, now)  # The search for a saved target begins at the time 0.
+        elsewhere += limits.long_search * (1 - math.exp(-searched / TUNING.long_search_seconds))
+        return elsewhere - (elsewhere - limits.keep + self._allowance) * prior
+
+    @property
+    def _allowance(self) -> float:
+        """How much less a box in the expected place needs while the model has few views, and so underrates new ones."""
+        youth = max(1 - self.model.learned_views / TUNING.mature_views, 0.0)
+        return TUNING.first_allowance * self.thresholds.keep * youth

@@ -1,0 +1,74 @@
+"""Runs a node as a process: its log, its start and its end."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+from collections.abc import Sequence
+from importlib import import_module
+
+import rclpy
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from ...core.errors import InputError
+from .memory import freeze_long_lived_objects
+from .spinner import Spinner
+
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class RosLogHandler(logging.Handler):
+    """Forwards Python's log records to a node's logger."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self._logger = node.get_logger()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # There are two calls because rclpy allows only one severity for each line of source.
+        if record.levelno >= logging.WARNING:
+            self._logger.warning(record.getMessage())
+        else:
+            self._logger.info(record.getMessage())
+
+
+def run_node(name: str, ros_arguments: Sequence[str]) -> int:
+    """Runs the class `<Name>Node` of `ros/<name>/node.py` until a signal ends it, and returns the exit code.
+
+    The node has `resources`, which are closed at the end, a method `start` that returns whether it succeeded, and a
+    method `tick` that is called every `period` seconds.
+    """
+    if name == "tracker":  # Without this, Fast DDS blocks the tracker while the link to a viewer is full.
+        os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "DEFAULT?non_blocking=true")
+    try:
+        # rclpy's own signal handlers would shut ROS down during a frame, or before the follower's last stop command.
+        rclpy.init(args=[f"{name}_node", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"cannot start ROS: {error}") from None
+    try:
+        node = getattr(import_module(f"..{name}.node", __package__), f"{name.title()}Node")()
+        logging.getLogger().handlers = [RosLogHandler(node)]
+        with node.resources:
+            if not node.start():
+                return 1
+            with Spinner(node.resources) as spinner:
+                spinner.call_every(node.period, node.tick)
+                _spin_until_signal(spinner)
+        node.destroy_node()
+        return 0
+    finally:
+        rclpy.try_shutdown()
+
+
+def _spin_until_signal(spinner: Spinner) -> None:
+    received: list[int] = []
+    for number in SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # nohup has SIGHUP ignored, and that must stay so.
+            signal.signal(number, lambda number, _: received.append(number))
+    freeze_long_lived_objects()
+    spinner.spin_until(lambda: received)
+    # Under launch a Ctrl-C arrives twice, and Python restores the default handlers as it exits, unless they ignore.
+    for number in SIGNALS:
+        signal.signal(number, signal.SIG_IGN)

@@ -1,0 +1,1 @@
+"""The follower node, which turns the target's position into velocity commands."""

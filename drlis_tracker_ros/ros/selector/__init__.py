@@ -1,0 +1,1 @@
+"""The selector node, which holds the tracker node to its CPU budget."""

@@ -1,0 +1,68 @@
+"""Publishes the generated scene as colour, depth and camera_info, and drives its robot from cmd_vel."""
+
+from __future__ import annotations
+
+import math
+import time
+from contextlib import suppress
+
+from geometry_msgs.msg import Twist
+from sensor_msgs.msg import CameraInfo
+from std_msgs.msg import Header
+
+from ... import msg
+from ...core.errors import InputError
+from ...sim.pillar_scene import HEIGHT, RATE, WIDTH
+from ...sim.world import FOCAL, World
+from ..common.messages import box_message, header_at, image_message
+from ..common.resources import NodeResources
+from ..common.transforms import TransformPublisher
+from .camera_output import CameraOutput
+
+FLOOR_FRAME = "demo_floor"
+FIRST_BOX_INTERVAL = 0.5
+"""Seconds between attempts to give the tracker its first box."""
+
+
+class Simulation:
+    """A simulated camera and robot. It sends the first box itself, and stands still until the tracker has it."""
+
+    period = 1 / RATE
+
+    def __init__(self, resources: NodeResources, output: CameraOutput) -> None:
+        self.world, self._output, self._box_sent_at = World(), output, 0.0
+        self.view = self.world.shot()
+        self.paused = False
+        """While this is set, the scene does not start to move, even if the tracker is ready."""
+        self._first_boxes = resources.publisher(msg.Box, "init_box")
+        resources.subscribe(Twist, "cmd_vel", lambda twist: self.world.command(twist.linear.x, twist.angular.z))
+        self._camera_transform: TransformPublisher | None = None
+        with suppress(InputError):
+            self._camera_transform = TransformPublisher(resources, "camera", "the camera's frame")
+        centre = WIDTH / 2 - 0.5, HEIGHT / 2 - 0.5
+        matrix = [FOCAL, 0.0, centre[0], 0.0, FOCAL, centre[1], 0.0, 0.0, 1.0]
+        self._info = CameraInfo(width=WIDTH, height=HEIGHT, distortion_model="plumb_bob", d=[0.0] * 5, k=matrix)
+
+    def tick(self, stamp: int | None = None) -> None:
+        """Advances the scene and publishes one frame, with this stamp in nanoseconds or else the present time."""
+        world, output = self.world, self._output
+        if world.time or (output.tracker_state == msg.TrackingStatus.TRACKING and not self.paused):
+            world.step()
+            self.view = world.shot()
+        elif (
+            output.tracker_state == msg.TrackingStatus.IDLE
+            and time.monotonic() - self._box_sent_at > FIRST_BOX_INTERVAL
+        ):
+            self._box_sent_at = time.monotonic()
+            self._first_boxes.publish(box_message(self.view.box, Header()))
+        header = self._info.header = output.header() if stamp is None else header_at(stamp, "camera")
+        if self._camera_transform:
+            # The quaternion turns the floor's axes by the robot's heading, and then into the optical frame.
+            cos, sin = math.cos(world.heading / 2) / 2, math.sin(world.heading / 2) / 2
+            place = world.place.real, world.place.imag, world.camera_height
+            self._camera_transform.send(
+                Header(stamp=header.stamp, frame_id=FLOOR_FRAME), place, (-cos - sin, cos - sin, sin - cos, cos + sin)
+            )
+        output.infos.publish(self._info)
+        output.depths.publish(image_message(self.view.depth, header))
+        output.send(self.view.image, header)

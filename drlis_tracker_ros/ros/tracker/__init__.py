@@ -1,0 +1,1 @@
+"""The tracker node, which turns images into boxes and poses."""

@@ -1,0 +1,1 @@
+"""A generated world with known ground truth, for the demo, the tests and the benchmarks."""

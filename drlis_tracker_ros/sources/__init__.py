@@ -1,1 +1,0 @@
-"""Frames and annotations from files, messages and the generated scene."""

@@ -1,0 +1,1 @@
+"""Tracking on a live stream of images, without ROS."""

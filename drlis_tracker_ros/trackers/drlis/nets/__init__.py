@@ -1,0 +1,1 @@
+"""The networks of DRL-IS, written once in torch."""

@@ -1,0 +1,1 @@
+"""Training the identity networks: the person detector, the appearance embedding, and their export."""

@@ -1,0 +1,62 @@
+import math
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import pytest
+from simulation import camera_info
+
+from drlis_tracker_ros import InputError
+from drlis_tracker_ros.localization.camera_model import camera_model_from_fov, camera_model_from_info
+
+SIZE = 640, 480
+
+
+@pytest.mark.parametrize(
+    ("model", "terms"),
+    [
+        ("plumb_bob", [-0.32, 0.11, 0.002, -0.001, -0.015]),
+        ("rational_polynomial", [0.5, -0.1, 0.001, 0.001, 0.0, 0.8, 0.02, 0.0]),
+        ("equidistant", [-0.02, 0.01, 0.0, 0.0]),
+        ("equidistant", [0.0] * 4),
+    ],
+)
+def test_a_ray_undoes_the_projection(model, terms):
+    info = camera_info(distortion_model=model, d=terms)
+    rays = np.random.default_rng(0).uniform(-1, 1, (200, 1, 2)) * (0.7, 0.5)
+    project = cv2.fisheye.projectPoints if model == "equidistant" else cv2.projectPoints
+    given = np.zeros(3), np.zeros(3), np.reshape(info.k, (3, 3)), np.array(terms)
+    pixels = project(np.dstack([rays, np.ones((200, 1))]), *given)[0].reshape(-1, 2) + 0.5
+    camera = camera_model_from_info(info, SIZE, rectified=False)
+    np.testing.assert_allclose([camera.ray(pixel) for pixel in pixels], rays[:, 0], atol=1e-3)
+
+
+def test_a_rectified_image_takes_p_and_no_distortion():
+    info = camera_info(
+        distortion_model="plumb_bob", d=[-0.3, 0, 0, 0, 0], p=[400, 0, 299.5, 0, 0, 400, 199.5] + [0] * 5
+    )
+    assert camera_model_from_info(info, SIZE, rectified=True).ray((500, 300)) == pytest.approx((0.5, 0.25))
+
+
+def test_binning_and_a_region_of_interest_keep_the_rays():
+    info = camera_info(binning_x=2, binning_y=2, roi=SimpleNamespace(x_offset=40, y_offset=20, width=400, height=300))
+    whole = camera_model_from_info(camera_info(), SIZE, False)
+    assert camera_model_from_info(info, (200, 150), False).ray((50, 60)) == pytest.approx(whole.ray((140, 140)))
+
+
+def test_a_field_of_view_spans_the_image():
+    assert math.degrees(math.atan(camera_model_from_fov(70, SIZE).ray((640, 240))[0])) == pytest.approx(35)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"k": [0] * 9}, "uncalibrated"),
+        ({"d": [math.nan] * 5}, "uncalibrated"),
+        ({"width": 1280, "height": 720}, "1280x720"),
+        ({"distortion_model": "fov", "d": [0.9]}, "'fov'"),
+    ],
+)
+def test_an_unusable_calibration_is_refused(fields, cause):
+    with pytest.raises(InputError, match=cause):
+        camera_model_from_info(camera_info(**fields), SIZE, False)

@@ -1,0 +1,66 @@
+"""`drlis train --model identity` from start to end, on a few generated frames."""
+
+import json
+import zipfile
+from dataclasses import replace
+
+import cv2
+import pytest
+
+from drlis_tracker_ros.cli import main
+from drlis_tracker_ros.core.frame import Frame
+from drlis_tracker_ros.identity.weights import TENSORS, identity_folder
+from drlis_tracker_ros.registry import create_tracker
+
+torch = pytest.importorskip("torch")
+recipe = pytest.importorskip("drlis_tracker_ros.training.identity.recipe")
+
+
+def write_data(root, scene, label):
+    for folder in ("stills", "people"):
+        (root / folder).mkdir(parents=True)
+    with zipfile.ZipFile(root / "stills/a.zip", "w") as stills, zipfile.ZipFile(root / "people/a.zip", "w") as people:
+        for index in range(0, 80, 10):
+            image = scene.image(index)
+            stills.writestr(f"{index}.png", cv2.imencode(".png", image)[1].tobytes())
+            crop = Frame(image if index < 40 else 255 - image).crop(scene.box(index), (64, 128))
+            people.writestr(f"p{index // 40}_{index}.png", cv2.imencode(".png", crop)[1].tobytes())
+        boxes = {f"{index}.png": [{"box": scene.box(index), "label": label}] for index in range(0, 80, 10)}
+        stills.writestr("boxes.json", json.dumps(boxes))
+    return root
+
+
+def train(data, out):
+    sizes = ["--detector-steps", "4", "--embedding-steps", "4", "--batch-size", "6", "--workers", "0"]
+    return main(["train", str(data), "--out", str(out), "--model", "identity", "--device", "cpu", *sizes])
+
+
+def test_a_resumed_run_gives_the_same_weights_and_a_tracker_uses_them(scene, tmp_path, monkeypatch):
+    data, save = write_data(tmp_path / "data", scene, "person"), recipe.Checkpoint.save
+
+    def save_and_stop(checkpoint, step):
+        save(checkpoint, step)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(recipe, "TRAINING", replace(recipe.TRAINING, save_every=2))
+    assert train(data, tmp_path / "whole") == 0
+    monkeypatch.setattr(recipe.Checkpoint, "save", save_and_stop)
+    assert [train(data, tmp_path / "broken") for _ in range(5)] == [130, 130, 130, 130, 0]
+    whole, broken = (identity_folder(tmp_path / name / "weights") / TENSORS for name in ("whole", "broken"))
+    assert whole.read_bytes() == broken.read_bytes() != (identity_folder(None) / TENSORS).read_bytes()
+
+    frame, box = Frame(scene.image(0)), scene.box(0)
+    own, shipped = (create_tracker("drlis", "cpu", weights=folder) for folder in (tmp_path / "whole/weights", None))
+    assert own.networks.describe(frame, box).embedding @ shipped.networks.describe(frame, box).embedding < 0.9
+    assert own.init(frame, box).box == box
+
+
+def test_photos_without_people_are_refused(scene, tmp_path, capsys):
+    assert train(write_data(tmp_path / "data", scene, "chair"), tmp_path / "out") == 1
+    assert 'a box with the label "person"' in capsys.readouterr().err
+
+
+def test_the_contrastive_loss_is_low_only_when_each_subjects_views_agree():
+    subjects = torch.eye(4)
+    assert recipe.contrastive_loss(subjects[:, None].expand(4, 3, 4)) < 0.01
+    assert recipe.contrastive_loss(subjects[None, :3].expand(4, 3, 4)) > 5
