@@ -43,6 +43,8 @@ class EmbeddingSampling:
     """This share of the views of people gets another background, so that a place does not count as part of a look."""
     occluded_share: float = 0.3
     """This share of the views has something in front of one side of the subject."""
+    loose_share: float = 0.15
+    """This share of the views of people is framed as loosely as a thing, as when they lean or spread their arms."""
 
 
 SAMPLING = EmbeddingSampling()
@@ -95,9 +97,10 @@ class EmbeddingSamples(Dataset[Tensor]):
     def _view(self, subject: AnnotatedObject, rng: Generator) -> Pixels:
         """Crops the subject as a detector or a tracker would: a little off, in other light, and at times occluded."""
         is_person = subject.label == "person"
-        scale = SIZE / subject.box[2:] * np.exp(rng.normal(0.03, [0.12, 0.07] if is_person else 0.13))
-        turn = augment.rotation(rng.normal(0, 0.04 if is_person else pick((0.05, 0.15, 0.4), rng)))
-        centre = SIZE * (0.5 + rng.normal(0, [0.07, 0.035] if is_person else 0.07))
+        is_upright = is_person and rng.random() > SAMPLING.loose_share
+        scale = SIZE / subject.box[2:] * np.exp(rng.normal(0.03, [0.12, 0.07] if is_upright else [0.18, 0.13]))
+        turn = augment.rotation(rng.normal(0, 0.04 if is_upright else pick((0.05, 0.15, 0.4), rng)))
+        centre = SIZE * (0.5 + rng.normal(0, [0.07, 0.035] if is_upright else 0.07))
         if is_person and rng.random() < 0.1:  # The image's edge cuts off the legs of someone who is near.
             zoom = rng.uniform(1.1, 1.6)
             scale[1], centre[1] = scale[1] * zoom, centre[1] * zoom

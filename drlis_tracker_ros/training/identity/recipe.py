@@ -12,13 +12,15 @@ from typing import Any
 
 import cv2
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from ...core.errors import InputError
 from ...identity.nets import DetectorNet, EmbeddingNet
-from ...identity.weights import FOLDER
-from ..checkpoint import Checkpoint
+from ...identity.weights import FOLDER, TENSORS, identity_folder
+from ...trackers.drlis.weights import folder_of
+from ..checkpoint import Checkpoint, read_checkpoint, tensors_under
 from ..data import cut_tracks, split_clips
 from ..drlis.pretrain import has_bfloat16
 from ..photos import Photo, find_zips, read_person_crops, read_photos
@@ -71,8 +73,9 @@ def fit(
 ) -> None:
     """Trains one network for `steps` batches, or for those that its checkpoint still lacks."""
     net.to(options.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    for early_layers in (net.backbone.stem, *net.backbone.blocks[: net.backbone.tuned_from]):
-        early_layers.eval().requires_grad_(False)  # Training these would double a CPU's time for each step.
+    if options.device == "cpu":  # Training the early layers would double a CPU's time for each step.
+        for early_layers in (net.backbone.stem, *net.backbone.blocks[: net.backbone.tuned_from]):
+            early_layers.eval().requires_grad_(False)
     groups = [
         {"params": [p for p in net.parameters() if p.ndim > 1], "weight_decay": TRAINING.weight_decay},
         {"params": [p for p in net.parameters() if p.ndim <= 1], "weight_decay": 0.0},
@@ -81,10 +84,7 @@ def fit(
     checkpoint = Checkpoint(options.out / f"{stage}.safetensors", options.seed, nn.ModuleDict({stage: net}), optimiser)
     done = checkpoint.resume()
     if not done:
-        from huggingface_hub import hf_hub_download
-        from safetensors.torch import load_file
-
-        net.backbone.load_imagenet(load_file(hf_hub_download(net.backbone.imagenet, "model.safetensors")))
+        _initialise(net, stage, options.start_from)
     remaining, progress = range(done, steps), Progress(options, stage, done, steps, "step")
     pinned = options.device == "cuda"
     batches = DataLoader(
@@ -112,6 +112,16 @@ def fit(
             checkpoint.save(step + 1)
             progress.report()
     net.eval()
+
+
+def _initialise(net: DetectorNet | EmbeddingNet, stage: str, start_from: str | None) -> None:
+    """Loads the network from the weights `start_from`, or else only its backbone, as pretrained on ImageNet."""
+    if start_from:
+        net.load_state_dict(tensors_under(read_checkpoint(identity_folder(folder_of(start_from)) / TENSORS), stage))
+        return
+    from huggingface_hub import hf_hub_download
+
+    net.backbone.load_imagenet(load_file(hf_hub_download(net.backbone.imagenet, "model.safetensors")))
 
 
 def _forward(net: nn.Module, pixels: Tensor, device: str) -> Tensor:
@@ -172,7 +182,7 @@ def train_identity(options: TrainingOptions) -> None:
     log.info("training on %s: %d photos, and %d people", options.device, len(photos), len(samples.people))
     options.out.mkdir(parents=True, exist_ok=True)
     detector, embedding = train_detector(photos, options), train_embedding(samples, options)
-    names = ("seed", "detector_steps", "embedding_steps", "batch_size", "leave_out")
+    names = ("seed", "detector_steps", "embedding_steps", "batch_size", "leave_out", "start_from")
     folder = options.out / "weights" / FOLDER
     export_identity(detector, embedding, samples, folder, {name: getattr(options, name) for name in names})
     log.info("saved %s", folder)
