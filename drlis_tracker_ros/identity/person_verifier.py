@@ -30,6 +30,7 @@ class PersonVerifier(TargetVerifier):
         self._unconfirmed: Box | None = None
         """A person who passed one check as the lost target, and must pass the next one too."""
         self._neighbours = Neighbours()
+        self._crowded_at = -1.0
         self._searches, self._sweeps = itertools.count(), itertools.count()
 
     def interval(self) -> float:
@@ -38,8 +39,12 @@ class PersonVerifier(TargetVerifier):
     def _find(self, frame: Frame, proposal: Box | None, now: float) -> CheckResult:
         near = self._view_near_target(frame, proposal, now)
         people = self.networks.detect(frame, near or sweep_view(frame, next(self._sweeps)), TUNING.min_detection)
-        matches, tracklets = self._match_people(frame, [person.box for person in people], not near, now)
-        if proposal and not any(match.excess > 0 for match in matches):
+        around = (proposal if proposal and not self.lost else self.motion.expected(now)).scaled(TUNING.near_ratio)
+        touching = [box for box, _ in people if box.iou(around)]
+        if any(share_covered(box, touching[0]) < 0.8 for box in touching):
+            self._crowded_at = now
+        matches, tracklets = self._match_people(frame, [person.box for person in people], not near, proposal, now)
+        if proposal and not any(match.excess > 0 and match.box.iou(proposal) > TUNING.same_person_iou for match in matches):
             matches.append(self._match_undetected(frame, proposal, now))
         target = self._once_confirmed(clear_winner(matches))
         if not target:
@@ -50,13 +55,13 @@ class PersonVerifier(TargetVerifier):
                 tracklet.prior = 0.0
                 tracklet.otherness = float(share_covered(tracklet.box, target.box) < TUNING.other_overlap)
         self._detected_at = now if target.detected else self._detected_at
-        others = [box for box, _ in people if box is not target.box]
-        is_whole = target.detected and target.box.height < TUNING.max_aspect * target.box.width
+        others = [box for box, _ in people if box.iou(target.box) < TUNING.min_own_iou]
+        is_whole = (target.detected or target.excess > TUNING.learn_own) and target.box.height < TUNING.max_aspect * target.box.width
         is_clear = is_whole and all(share_covered(target.box, box) < TUNING.max_learned_overlap for box in others)
         return CheckResult(target, matches, is_clear, any(map(target.box.scaled(TUNING.near_ratio).iou, others)))
 
     def _match_people(
-        self, frame: Frame, people: Sequence[Box], is_sweep: bool, now: float
+        self, frame: Frame, people: Sequence[Box], is_sweep: bool, proposal: Box | None, now: float
     ) -> tuple[list[Match], list[Tracklet]]:
         """Scores the nearest few people, or in a sweep the clearest. A plain target leaves only those who touch it."""
         if unconfirmed := self._unconfirmed:
@@ -73,17 +78,16 @@ class PersonVerifier(TargetVerifier):
             appearance = self.networks.describe(frame, box)
             tracklets.append(tracklet := self._neighbours.link(box, appearance.embedding, now))
             tracklet.prior = max(tracklet.prior, self.motion.of(box, now))
+            if proposal and box.iou(proposal) > TUNING.inherit:
+                tracklet.prior = max(tracklet.prior, self.motion.of(Box.around(*box.centre, *proposal[2:]), now))
             needed = self._needed(tracklet.prior, now) + TUNING.other_penalty * tracklet.otherness
+            needed -= TUNING.alone * tracklet.prior * (1 - math.exp((self._crowded_at - now) / TUNING.alone_seconds))
             matches.append(Match(box, appearance, self.model.score(appearance), needed, True))
         return matches, tracklets
 
     def _match_undetected(self, frame: Frame, proposal: Box, now: float) -> Match:
         """Scores the box tracker's box. It needs more, the longer the detector misses someone whom it usually finds."""
         match = self._match_proposal(frame, proposal, now)
-        if now - self._detected_at > TUNING.unlike_person_seconds and not self.networks.looks_like_a_person(
-            match.appearance
-        ):
-            return match._replace(needed=math.inf)
         surprise = self.detection_rate * min((now - self._detected_at) / TUNING.undetected_seconds, 1.0)
         ceiling = max(match.needed, self.thresholds.find)
         return match._replace(needed=min(match.needed + TUNING.undetected_penalty * surprise, ceiling))

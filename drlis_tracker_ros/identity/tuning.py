@@ -40,8 +40,13 @@ class IdentityTuning:
     undetected_penalty: float = 0.3
     undetected_seconds: float = 1.0
     """The box tracker's own box needs this much more when the detector has missed the target for this long."""
-    unlike_person_seconds: float = 0.4
-    """After this long without a detection, that box must also look like a person at all."""
+    alone: float = 0.0
+    alone_seconds: float = 1.0
+    inherit: float = 0.4
+    learn_own: float = 0.1
+    min_own_iou: float = 0.5
+    wide_iou: float = 0.55
+    wide_score: float = 0.4
     same_person_iou: float = 0.3
     """Two boxes that overlap by more than this may show the same person."""
     blend: float = 0.5
@@ -95,7 +100,7 @@ class IdentityTuning:
     """Someone is near if they reach into a box that is this many times the target's."""
     doubt: float = 0.3
     """A check comes at once if the box tracker's confidence has fallen by this since the last one."""
-    min_detection_rate: float = 0.8
+    min_detection_rate: float = 1.1
     detection_rate_checks: int = 10
     """The box tracker joins the search for a person whom the detector had in under this share of the last checks."""
 
