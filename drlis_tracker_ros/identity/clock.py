@@ -27,4 +27,6 @@ class FrameClock:
     def advance(self, stamp: float | None) -> None:
         """Moves on to the next frame. If its stamp is missing or not later than the last, it takes 1/30 s."""
         last, self._last_stamp = self._last_stamp, stamp
-        self.now += stamp - last if stamp is not None and last is not None and stamp > last else 1 / DEFAULT_FRAME_RATE
+        step = stamp - last if stamp is not None and last is not None and stamp > last else 1 / DEFAULT_FRAME_RATE
+        # A video, a bag and a folder round the same stamps differently, which must not move a check to another frame.
+        self.now += max(round(step, 4), 1e-4)

@@ -26,7 +26,7 @@ def verifier_for(networks: IdentityNetworks, frame: Frame, box: Box) -> TargetVe
     view = networks.describe(frame, box)
     views = [view, networks.describe_crop(cv2.flip(view.crop, 1))]
     aspect = box.height / box.width
-    detection = _detection_of(networks, frame, box) if aspect > 0.8 else None
+    detection = _detection_of(networks, frame, box) if aspect > TUNING.min_person_aspect else None
     if detection:
         views.append(networks.describe(frame, detection))
     is_person = detection or (aspect > TUNING.upright_aspect and networks.looks_like_a_person(view))
@@ -39,10 +39,8 @@ def verifier_for(networks: IdentityNetworks, frame: Frame, box: Box) -> TargetVe
 def _detection_of(networks: IdentityNetworks, frame: Frame, box: Box) -> Box | None:
     """Returns the detector's box for the person whom `box` frames, or None if it frames only a part of one."""
     for view in first_views(frame, box):
-        for person, score in networks.detect(frame, view, TUNING.min_first_detection):
+        for person, _ in networks.detect(frame, view, TUNING.min_first_detection):
             is_as_tall = abs(math.log(person.height / box.height)) < TUNING.max_height_mismatch
-            if box.height < TUNING.min_person_aspect * box.width and (score < TUNING.wide_score or person.iou(box) < TUNING.wide_iou):
-                continue
             if is_as_tall and person.iou(box) > TUNING.min_first_iou:
                 return person
     return None

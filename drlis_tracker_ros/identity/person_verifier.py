@@ -26,11 +26,12 @@ class PersonVerifier(TargetVerifier):
 
     def __init__(self, networks: IdentityNetworks, model: TargetModel, motion: MotionPrior) -> None:
         super().__init__(networks, model, motion)
-        self.detection_rate, self._detected_at = 1.0, motion.seen_at
+        self._detected_at = motion.seen_at
+        self._crowded_at = self._overlapped_at = -TUNING.alone_seconds
+        """When someone was last near the target's place, and when someone last overlapped the target."""
         self._unconfirmed: Box | None = None
         """A person who passed one check as the lost target, and must pass the next one too."""
         self._neighbours = Neighbours()
-        self._crowded_at = -1.0
         self._searches, self._sweeps = itertools.count(), itertools.count()
 
     def interval(self) -> float:
@@ -38,27 +39,35 @@ class PersonVerifier(TargetVerifier):
 
     def _find(self, frame: Frame, proposal: Box | None, now: float) -> CheckResult:
         near = self._view_near_target(frame, proposal, now)
-        people = self.networks.detect(frame, near or sweep_view(frame, next(self._sweeps)), TUNING.min_detection)
-        around = (proposal if proposal and not self.lost else self.motion.expected(now)).scaled(TUNING.near_ratio)
-        touching = [box for box, _ in people if box.iou(around)]
-        if any(share_covered(box, touching[0]) < 0.8 for box in touching):
+        view = near or sweep_view(frame, next(self._sweeps))
+        people = [box for box, _ in self.networks.detect(frame, view, TUNING.min_detection)]
+        surroundings = (proposal if proposal and not self.lost else self.motion.expected(now)).scaled(TUNING.near_ratio)
+        if sum(surroundings.iou(box) > 0 for box in people) > 1:
             self._crowded_at = now
-        matches, tracklets = self._match_people(frame, [person.box for person in people], not near, proposal, now)
-        if proposal and not any(match.excess > 0 and match.box.iou(proposal) > TUNING.same_person_iou for match in matches):
+        matches, tracklets = self._match_people(frame, people, not near, proposal, now)
+        if proposal and not any(one.excess > 0 and one.box.iou(proposal) > TUNING.same_person_iou for one in matches):
             matches.append(self._match_undetected(frame, proposal, now))
         target = self._once_confirmed(clear_winner(matches))
         if not target:
             return CheckResult(None, matches)
         if target.excess > TUNING.learning_margin:
-            self.detection_rate += (target.detected - self.detection_rate) / TUNING.detection_rate_checks
             for tracklet in tracklets:
                 tracklet.prior = 0.0
                 tracklet.otherness = float(share_covered(tracklet.box, target.box) < TUNING.other_overlap)
         self._detected_at = now if target.detected else self._detected_at
-        others = [box for box, _ in people if box.iou(target.box) < TUNING.min_own_iou]
-        is_whole = (target.detected or target.excess > TUNING.learn_own) and target.box.height < TUNING.max_aspect * target.box.width
-        is_clear = is_whole and all(share_covered(target.box, box) < TUNING.max_learned_overlap for box in others)
-        return CheckResult(target, matches, is_clear, any(map(target.box.scaled(TUNING.near_ratio).iou, others)))
+        others = [box for box in people if box is not target.box]
+        if any(share_covered(target.box, box) > TUNING.max_learned_overlap for box in others):
+            self._overlapped_at = now
+        has_neighbour = any(map(target.box.scaled(TUNING.near_ratio).iou, others))
+        return CheckResult(target, matches, self._is_clear(target, now), has_neighbour)
+
+    def _is_clear(self, target: Match, now: float) -> bool:
+        """Whether the box shows the whole target and nobody else. Without a detection, it takes a high score."""
+        return (
+            (target.detected or target.score > self.thresholds.find)
+            and target.box.height < TUNING.max_aspect * target.box.width
+            and now - self._overlapped_at > TUNING.clear_seconds
+        )
 
     def _match_people(
         self, frame: Frame, people: Sequence[Box], is_sweep: bool, proposal: Box | None, now: float
@@ -78,19 +87,23 @@ class PersonVerifier(TargetVerifier):
             appearance = self.networks.describe(frame, box)
             tracklets.append(tracklet := self._neighbours.link(box, appearance.embedding, now))
             tracklet.prior = max(tracklet.prior, self.motion.of(box, now))
-            if proposal and box.iou(proposal) > TUNING.inherit:
+            if proposal and box.iou(proposal) > TUNING.same_person_iou:  # The box tracker may have the size wrong.
                 tracklet.prior = max(tracklet.prior, self.motion.of(Box.around(*box.centre, *proposal[2:]), now))
             needed = self._needed(tracklet.prior, now) + TUNING.other_penalty * tracklet.otherness
-            needed -= TUNING.alone * tracklet.prior * (1 - math.exp((self._crowded_at - now) / TUNING.alone_seconds))
+            needed -= self._alone_allowance(now) * tracklet.prior
             matches.append(Match(box, appearance, self.model.score(appearance), needed, True))
         return matches, tracklets
 
     def _match_undetected(self, frame: Frame, proposal: Box, now: float) -> Match:
-        """Scores the box tracker's box. It needs more, the longer the detector misses someone whom it usually finds."""
+        """Scores the box tracker's box. It needs more, the longer the detector has missed the target."""
         match = self._match_proposal(frame, proposal, now)
-        surprise = self.detection_rate * min((now - self._detected_at) / TUNING.undetected_seconds, 1.0)
-        ceiling = max(match.needed, self.thresholds.find)
-        return match._replace(needed=min(match.needed + TUNING.undetected_penalty * surprise, ceiling))
+        penalty = TUNING.undetected_penalty * min((now - self._detected_at) / TUNING.undetected_seconds, 1.0)
+        penalty -= TUNING.own_alone * self._alone_allowance(now) * self.motion.of(proposal, now)
+        return match._replace(needed=min(match.needed + penalty, max(match.needed, self.thresholds.find)))
+
+    def _alone_allowance(self, now: float) -> float:
+        """How much less a box needs when nobody is near. A low score then comes from a change of light or pose."""
+        return TUNING.alone_allowance * (1 - math.exp((self._crowded_at - now) / TUNING.alone_seconds))
 
     def _once_confirmed(self, match: Match | None) -> Match | None:
         """Holds back a lost target's match until it has passed two checks in a row, unless it is certain."""

@@ -120,12 +120,8 @@ class IdentityTracker:
         self._frame_size, verifier.motion = frame.size, MotionPrior(box, seen_at)
 
     def _propose(self, verifier: TargetVerifier, frame: Frame) -> Estimate:
-        """Runs the box tracker. It mostly rests while a person is lost, as the detector is better at finding them."""
-        if (
-            verifier.lost
-            and verifier.is_person
-            and not (self._is_due(verifier) and verifier.detection_rate < TUNING.min_detection_rate)
-        ):
+        """Runs the box tracker. While a person is lost, it searches only in the frames that are checked."""
+        if verifier.lost and verifier.is_person and not self._is_due(verifier):
             if self._switch:
                 self._switch.meter.frames += 1
             return replace(self._last, actions=())

@@ -24,7 +24,7 @@ class IdentityTuning:
     """Times are seconds between the images' stamps."""
 
     # Deciding who is the target (matching.py and the verifiers).
-    person_thresholds: Thresholds = Thresholds(0.36, 0.58, 0.45, 0.23)
+    person_thresholds: Thresholds = Thresholds(0.36, 0.58, 0.45, 0.12)
     object_thresholds: Thresholds = Thresholds(0.2, 0.45, 0.0, 0.0)
     """These are lower, because a thing looks less alike from other sides than a person, and has fewer look-alikes."""
     jump_seconds: float = 0.7
@@ -37,16 +37,13 @@ class IdentityTuning:
     """A lost person who scores above this is taken up at once. Anyone else must pass two checks in a row."""
     margin: float = 0.15
     """The target must pass by this much more than any other person who passes. Otherwise it is lost."""
-    undetected_penalty: float = 0.3
+    undetected_penalty: float = 0.15
     undetected_seconds: float = 1.0
     """The box tracker's own box needs this much more when the detector has missed the target for this long."""
-    alone: float = 0.0
+    alone_allowance: float = 0.2
     alone_seconds: float = 1.0
-    inherit: float = 0.4
-    learn_own: float = 0.1
-    min_own_iou: float = 0.5
-    wide_iou: float = 0.55
-    wide_score: float = 0.4
+    """Where the target is expected, a person needs this much less when nobody has been near for this long."""
+    own_alone: float = 0.0
     same_person_iou: float = 0.3
     """Two boxes that overlap by more than this may show the same person."""
     blend: float = 0.5
@@ -100,9 +97,6 @@ class IdentityTuning:
     """Someone is near if they reach into a box that is this many times the target's."""
     doubt: float = 0.3
     """A check comes at once if the box tracker's confidence has fallen by this since the last one."""
-    min_detection_rate: float = 1.1
-    detection_rate_checks: int = 10
-    """The box tracker joins the search for a person whom the detector had in under this share of the last checks."""
 
     # Where to detect people (regions.py and person_verifier.py).
     local_height: float = 80.0
@@ -117,12 +111,12 @@ class IdentityTuning:
     """The most people who are embedded for one view. This bounds the time of a check."""
 
     # Whether the first box is a person (first_box.py).
-    min_person_aspect: float = 1.4
-    """A box whose height is under this many widths is not a standing person. A face has about 1.2."""
+    min_person_aspect: float = 0.8
+    """A box whose height is under this many widths is not a standing person, not even one who is very near."""
     upright_aspect: float = 2.0
     """A box that is taller than this needs no detection, if it looks like a person."""
-    min_first_detection: float = 0.1
-    min_first_iou: float = 0.45
+    min_first_detection: float = 0.3
+    min_first_iou: float = 0.4
     max_height_mismatch: float = 0.3
     """A detection needs this score and IoU, and at most this logarithm of the ratio of heights. A torso has 0.6."""
 
@@ -130,7 +124,11 @@ class IdentityTuning:
     learning_margin: float = 0.02
     """Nothing is learned from a check that the target passes by less than this."""
     max_learned_overlap: float = 0.25
-    """The target's look is not learned while more than this share of it overlaps someone else."""
+    clear_seconds: float = 0.3
+    """The target's look is not learned while this share of it overlaps someone else, nor for this long afterwards.
+
+    Two people who overlap further are often detected as one.
+    """
     max_aspect: float = 5.0
     """Nor is it learned from a box that is this many times as tall as wide, as the image's edge has cut it."""
     negative_overlap: float = 0.45

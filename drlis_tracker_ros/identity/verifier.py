@@ -35,8 +35,6 @@ class TargetVerifier(ABC):
 
     is_person: ClassVar[bool]
     thresholds: ClassVar[Thresholds]
-    detection_rate = 0.0
-    """The running share of the checks in which the person detector, and not only the box tracker, had the target."""
 
     def __init__(self, networks: IdentityNetworks, model: TargetModel, motion: MotionPrior) -> None:
         self.networks, self.model, self.motion = networks, model, motion

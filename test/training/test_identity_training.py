@@ -30,9 +30,9 @@ def write_data(root, scene, label):
     return root
 
 
-def train(data, out):
+def train(data, out, *options):
     sizes = ["--detector-steps", "4", "--embedding-steps", "4", "--batch-size", "6", "--workers", "0"]
-    return main(["train", str(data), "--out", str(out), "--model", "identity", "--device", "cpu", *sizes])
+    return main(["train", str(data), "--out", str(out), "--model", "identity", "--device", "cpu", *sizes, *options])
 
 
 def test_a_resumed_run_gives_the_same_weights_and_a_tracker_uses_them(scene, tmp_path, monkeypatch):
@@ -60,7 +60,21 @@ def test_photos_without_people_are_refused(scene, tmp_path, capsys):
     assert 'a box with the label "person"' in capsys.readouterr().err
 
 
+def test_a_run_can_start_from_the_shipped_networks(scene, tmp_path):
+    assert train(write_data(tmp_path / "data", scene, "person"), tmp_path / "out", "--start-from", "drlis") == 0
+    own, shipped = (recipe.load_file(identity_folder(one) / TENSORS) for one in (tmp_path / "out/weights", None))
+    for name in ("detector.predict.weight", "embedding.project.weight"):
+        assert torch.allclose(own[name], shipped[name], atol=1e-3)
+
+
 def test_the_contrastive_loss_is_low_only_when_each_subjects_views_agree():
-    subjects = torch.eye(4)
-    assert recipe.contrastive_loss(subjects[:, None].expand(4, 3, 4)) < 0.01
-    assert recipe.contrastive_loss(subjects[None, :3].expand(4, 3, 4)) > 5
+    subjects, unknown, loss = torch.eye(4, 128), torch.full((4,), -1), recipe.EmbeddingLoss(0)
+    assert loss(subjects[:, None].expand(4, 3, 128), unknown)["contrastive"] < 0.01
+    assert loss(subjects[None, :3].expand(4, 3, 128), unknown)["contrastive"] > 5
+
+
+def test_looking_like_a_person_of_an_earlier_batch_costs_only_if_it_is_someone_else():
+    views, loss = torch.eye(2, 128)[:, None].expand(2, 3, 128), recipe.EmbeddingLoss(4)
+    loss(views, torch.tensor([0, 1]))
+    assert loss(views, torch.tensor([0, 1]))["contrastive"] < 0.01
+    assert loss(views, torch.tensor([2, 3]))["contrastive"] > 0.5

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -29,30 +30,36 @@ class EmbeddingSampling:
     """What a batch is made of. The four shares are of its subjects, and an empty source leaves its own to the rest."""
 
     views: int = 3
-    known_people_share: float = 0.64
+    known_people_share: float = 0.7
     """People who were filmed by several cameras teach a change of viewpoint and background."""
     photo_people_share: float = 0.1
     """People in single photos add a wider range of clothes."""
-    tracks_share: float = 0.06
-    photo_objects_share: float = 0.2
+    tracks_share: float = 0.05
+    photo_objects_share: float = 0.15
     min_size: float = 28.0
     """Objects in photos that are smaller than this, in pixels, are too blurred to tell apart."""
-    recoloured_share: float = 0.3
+    recoloured_share: float = 0.15
     """This share of the subjects has its colour channels swapped in all views, which makes a new subject."""
-    new_background_share: float = 0.55
+    new_background_share: float = 0.4
     """This share of the views of people gets another background, so that a place does not count as part of a look."""
-    occluded_share: float = 0.3
+    occluded_share: float = 0.22
     """This share of the views has something in front of one side of the subject."""
-    loose_share: float = 0.15
+    loose_share: float = 0.1
     """This share of the views of people is framed as loosely as a thing, as when they lean or spread their arms."""
 
 
 SAMPLING = EmbeddingSampling()
 SIZE = np.array(CROP_SIZE, float)
+CHANNEL_SWAPS = ((0, 2, 1), (1, 0, 2), (1, 2, 0), (2, 0, 1), (2, 1, 0))
 
 
-class EmbeddingSamples(Dataset[Tensor]):
-    """A batch is BGR bytes (subjects, views, 128, 64, 3). It depends only on the seed and its step."""
+class EmbeddingBatch(NamedTuple):
+    crops: Tensor  # (subjects, views, 128, 64, 3), BGR bytes
+    people: Tensor  # (subjects,): the index in `EmbeddingSamples.people`, or -1 for any other or recoloured subject
+
+
+class EmbeddingSamples(Dataset[EmbeddingBatch]):
+    """A batch depends only on the seed and its step."""
 
     def __init__(
         self, people: Sequence[Subject], tracks: Sequence[Subject], photos: Sequence[Photo], seed: int, batch_size: int
@@ -73,26 +80,27 @@ class EmbeddingSamples(Dataset[Tensor]):
         self._occluders = [one for one in objects if one.outline is not None] or self._backgrounds
         self._passers_by = [one for one in upright if one.outline is not None] or self._occluders
 
-    def __getitem__(self, step: int) -> Tensor:
+    def __getitem__(self, step: int) -> EmbeddingBatch:
         rng = np.random.default_rng([self._seed, 4, step])
         total = sum(share for source, share in self._sources if source)
-        views = []
+        subjects = []
         for source, share in self._sources:
             count = min(max(round(self._subjects * share / total), 1), len(source))
             for number, index in enumerate(rng.choice(len(source), count, replace=False).tolist()):
-                views.append(self._views(source[index], rng))
+                subjects.append(self._views(source[index], index if source is self.people else -1, rng))
                 if source is not self.people and number % 5 == 0:
-                    views.append(self._views([_beside(source[index][0], rng)], rng))
-        return torch.from_numpy(np.array(views))
+                    subjects.append(self._views([_beside(source[index][0], rng)], -1, rng))
+        return EmbeddingBatch(*(torch.from_numpy(np.array(column)) for column in zip(*subjects, strict=True)))
 
-    def _views(self, subject: Subject, rng: Generator) -> list[Pixels]:
-        colours = augment.lighting(rng, 1.0)
+    def _views(self, subject: Subject, person: int, rng: Generator) -> tuple[list[Pixels], int]:
+        """Returns the views, and `person`, or -1 if new colours have made someone else of them."""
+        colours = np.eye(3)
         if rng.random() < SAMPLING.recoloured_share:
-            colours = colours[rng.permutation(3)]
-        elif rng.random() < 0.08:
-            colours = augment.GREY @ colours
+            colours, person = colours[list(pick(CHANNEL_SWAPS, rng))], -1
+        elif rng.random() < 0.04:
+            colours, person = augment.GREY, -1
         order = np.resize(rng.permutation(len(subject)), SAMPLING.views).tolist()
-        return [cv2.transform(self._view(subject[index], rng), colours) for index in order]
+        return [cv2.transform(self._view(subject[index], rng), colours) for index in order], person
 
     def _view(self, subject: AnnotatedObject, rng: Generator) -> Pixels:
         """Crops the subject as a detector or a tracker would: a little off, in other light, and at times occluded."""

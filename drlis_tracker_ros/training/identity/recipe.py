@@ -27,7 +27,8 @@ from ..photos import Photo, find_zips, read_person_crops, read_photos
 from ..run import Progress, TrainingOptions
 from .detector_loss import detector_losses
 from .detector_samples import DetectorBatch, DetectorSamples
-from .embedding_samples import EmbeddingSamples
+from .embedding_loss import EmbeddingLoss
+from .embedding_samples import EmbeddingBatch, EmbeddingSamples
 from .export import export_identity
 
 log = logging.getLogger(__name__)
@@ -43,24 +44,10 @@ class IdentityTraining:
     warm_up_steps: int = 300
     decay_share: float = 0.6
     """The rate falls to zero over this last share of the steps. Until then, a run can be made longer."""
-    temperature: float = 0.07
-    """The contrastive loss divides the cosines between embeddings by this."""
     save_every: int = 500
 
 
 TRAINING = IdentityTraining()
-
-
-def contrastive_loss(embeddings: Tensor) -> Tensor:
-    """Each view (subjects, views, length) should be closer to its subject's other views than to any other subject's."""
-    subjects, views, _ = embeddings.shape
-    flat = embeddings.flatten(0, 1)
-    logits = flat @ flat.T / TRAINING.temperature
-    subject = torch.arange(subjects, device=flat.device).repeat_interleave(views)
-    same = subject[:, None] == subject
-    others = logits.masked_fill(same, -math.inf).logsumexp(1, keepdim=True)
-    pairs = same & ~torch.eye(len(flat), dtype=torch.bool, device=flat.device)
-    return (nn.functional.softplus(others - logits) * pairs).sum() / pairs.sum()
 
 
 def fit(
@@ -70,8 +57,9 @@ def fit(
     samples: Dataset[Any],
     losses_of: Callable[[Any], dict[str, Tensor]],
     options: TrainingOptions,
+    **state: nn.Module,
 ) -> None:
-    """Trains one network for `steps` batches, or for those that its checkpoint still lacks."""
+    """Trains one network for `steps` batches, or for those that its checkpoint still lacks. That also keeps `state`."""
     net.to(options.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     if options.device == "cpu":  # Training the early layers would double a CPU's time for each step.
         for early_layers in (net.backbone.stem, *net.backbone.blocks[: net.backbone.tuned_from]):
@@ -81,7 +69,8 @@ def fit(
         {"params": [p for p in net.parameters() if p.ndim <= 1], "weight_decay": 0.0},
     ]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
-    checkpoint = Checkpoint(options.out / f"{stage}.safetensors", options.seed, nn.ModuleDict({stage: net}), optimiser)
+    modules = nn.ModuleDict({stage: net, **state})
+    checkpoint = Checkpoint(options.out / f"{stage}.safetensors", options.seed, modules, optimiser)
     done = checkpoint.resume()
     if not done:
         _initialise(net, stage, options.start_from)
@@ -162,13 +151,13 @@ def train_detector(photos: list[Photo], options: TrainingOptions) -> DetectorNet
 
 
 def train_embedding(samples: EmbeddingSamples, options: TrainingOptions) -> EmbeddingNet:
-    net = EmbeddingNet()
+    net, loss = EmbeddingNet(), EmbeddingLoss(len(samples.people)).to(options.device)
 
-    def losses_of(batch: Tensor) -> dict[str, Tensor]:
-        embeddings = _forward(net, batch.flatten(0, 1), options.device)
-        return {"contrastive": contrastive_loss(embeddings.unflatten(0, batch.shape[:2]))}
+    def losses_of(batch: EmbeddingBatch) -> dict[str, Tensor]:
+        embeddings = _forward(net, batch.crops.flatten(0, 1), options.device)
+        return dict(loss(embeddings.unflatten(0, batch.crops.shape[:2]), batch.people.to(options.device)))
 
-    fit(net, "embedding", options.embedding_steps, samples, losses_of, options)
+    fit(net, "embedding", options.embedding_steps, samples, losses_of, options, loss=loss)
     return net
 
 
