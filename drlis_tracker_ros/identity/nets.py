@@ -12,6 +12,8 @@ from .shapes import CROP_SIZE, DETECTOR_STRIDE, EMBEDDING_LENGTH
 NECK_CHANNELS = 64
 STRIPES = 4
 """The embedding pools this many horizontal stripes apart, so that it tells a red coat from red trousers."""
+FADED_SHARE, GREY = 0.2, 115.0
+"""This share of a crop's width fades to this grey level at each side, where the background mostly is."""
 
 
 class DeepMobileNetV4(MobileNetV4):
@@ -73,15 +75,20 @@ def cell_centres(rows: int, columns: int, device: torch.device) -> Tensor:
 class EmbeddingNet(nn.Module):
     """Maps a crop to a unit vector, such that two views of one person or object lie close together."""
 
+    window: Tensor
+
     def __init__(self) -> None:
         super().__init__()
         self.backbone = DeepMobileNetV4(last_stride=1)
         self.widen = ConvNorm(128, 256)
         self.project = nn.Linear(STRIPES * 256, EMBEDDING_LENGTH, bias=False)
         self.centre = nn.BatchNorm1d(EMBEDDING_LENGTH, affine=False)
+        window = ((0.5 - torch.linspace(-0.5, 0.5, CROP_SIZE[0]).abs()) / FADED_SHARE).clamp(max=1)
+        self.register_buffer("window", window.repeat_interleave(3), persistent=False)
 
     def forward(self, pixels: Tensor) -> Tensor:
         """Turns crops of BGR bytes (N, 128, 64, 3) into embeddings (N, EMBEDDING_LENGTH)."""
-        maps = self.widen(self.backbone.feature_maps(pixels)[2])
+        rows = pixels.flatten(2).float() * self.window + GREY * (1 - self.window)
+        maps = self.widen(self.backbone.feature_maps(rows.view(-1, *CROP_SIZE[::-1], 3))[2])
         stripes = F.avg_pool2d(maps, (CROP_SIZE[1] // 16 // STRIPES, CROP_SIZE[0] // 16))
         return F.normalize(self.centre(self.project(stripes.flatten(1)).float()))

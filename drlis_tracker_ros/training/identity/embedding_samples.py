@@ -123,8 +123,10 @@ class EmbeddingSamples(Dataset[EmbeddingBatch]):
                 crop = cv2.blendLinear(crop, self._background(rng), mask, 1 - mask)
         if rng.random() < SAMPLING.occluded_share:
             self._occlude(crop, rng)
-        if rng.random() < 0.25:  # A distant subject has few pixels.
-            small = cv2.resize(crop, None, fx=(shrink := rng.uniform(0.3, 0.7)), fy=shrink)
+        if rng.random() < 0.35:  # A distant subject has few pixels.
+            small = cv2.resize(
+                crop, None, fx=(shrink := rng.uniform(0.25, 0.7)), fy=shrink, interpolation=cv2.INTER_AREA
+            )
             crop = cv2.resize(small, CROP_SIZE)
         return augment.degrade(cv2.transform(crop, augment.lighting(rng, pick((0.3, 0.6, 1.2), rng))), rng)
 
