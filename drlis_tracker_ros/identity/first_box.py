@@ -32,15 +32,20 @@ def verifier_for(networks: IdentityNetworks, frame: Frame, box: Box) -> TargetVe
     is_person = detection or (aspect > TUNING.upright_aspect and networks.looks_like_a_person(view))
     kind = PersonVerifier if is_person else ObjectVerifier
     verifier = kind(networks, TargetModel(views, networks.background), MotionPrior(box, 0.0))
+    if detection:  # A sideways offset is left out, since it changes with every stride and turn.
+        _, down, wider, taller = (TUNING.framing * part for part in detection.shift_to(box))
+        verifier.framing = 0.0, down, wider, taller
     verifier.learn(frame, None, [], 0.0)
     return verifier
 
 
 def _detection_of(networks: IdentityNetworks, frame: Frame, box: Box) -> Box | None:
     """Returns the detector's box for the person whom `box` frames, or None if it frames only a part of one."""
+    is_standing = box.height > TUNING.standing_aspect * box.width
+    min_score, min_iou = TUNING.weak_detection if is_standing else TUNING.strong_detection
     for view in first_views(frame, box):
-        for person, _ in networks.detect(frame, view, TUNING.min_first_detection):
+        for person, _ in networks.detect(frame, view, min_score):
             is_as_tall = abs(math.log(person.height / box.height)) < TUNING.max_height_mismatch
-            if is_as_tall and person.iou(box) > TUNING.min_first_iou:
+            if is_as_tall and person.iou(box) > min_iou:
                 return person
     return None

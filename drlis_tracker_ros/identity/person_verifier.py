@@ -10,7 +10,6 @@ from ..core.frame import Frame
 from ..core.geometry import Box
 from .matching import Match, clear_winner, share_covered
 from .motion import MotionPrior
-from .neighbours import Neighbours, Tracklet
 from .networks import IdentityNetworks
 from .regions import DetectorView, local_view, sweep_view, wide_view
 from .target_model import TargetModel
@@ -31,7 +30,6 @@ class PersonVerifier(TargetVerifier):
         """When someone was last near the target's place, and when someone last overlapped the target."""
         self._unconfirmed: Box | None = None
         """A person who passed one check as the lost target, and must pass the next one too."""
-        self._neighbours = Neighbours()
         self._searches, self._sweeps = itertools.count(), itertools.count()
 
     def interval(self) -> float:
@@ -44,16 +42,12 @@ class PersonVerifier(TargetVerifier):
         surroundings = (proposal if proposal and not self.lost else self.motion.expected(now)).scaled(TUNING.near_ratio)
         if sum(surroundings.iou(box) > 0 for box in people) > 1:
             self._crowded_at = now
-        matches, tracklets = self._match_people(frame, people, not near, proposal, now)
+        matches = self._match_people(frame, people, not near, proposal, now)
         if proposal and not any(one.excess > 0 and one.box.iou(proposal) > TUNING.same_person_iou for one in matches):
-            matches.append(self._match_undetected(frame, proposal, now))
+            matches += self._match_own_box(frame, proposal, matches, now)
         target = self._once_confirmed(clear_winner(matches))
         if not target:
             return CheckResult(None, matches)
-        if target.excess > TUNING.learning_margin:
-            for tracklet in tracklets:
-                tracklet.prior = 0.0
-                tracklet.otherness = float(share_covered(tracklet.box, target.box) < TUNING.other_overlap)
         self._detected_at = now if target.detected else self._detected_at
         others = [box for box in people if box is not target.box]
         if any(share_covered(target.box, box) > TUNING.max_learned_overlap for box in others):
@@ -71,35 +65,39 @@ class PersonVerifier(TargetVerifier):
 
     def _match_people(
         self, frame: Frame, people: Sequence[Box], is_sweep: bool, proposal: Box | None, now: float
-    ) -> tuple[list[Match], list[Tracklet]]:
+    ) -> list[Match]:
         """Scores the nearest few people, or in a sweep the clearest. A plain target leaves only those who touch it."""
         if unconfirmed := self._unconfirmed:
             people = sorted(people, key=lambda box: -box.iou(unconfirmed))
         elif not is_sweep:
             people = sorted(people, key=lambda box: -self.motion.of(box, now))
         matches: list[Match] = []
-        tracklets = []
         for box in people:
             is_plain = matches and not self.lost and matches[0].score > self.thresholds.find
             if len(matches) == TUNING.max_candidates or (is_plain and not box.iou(matches[0].box)):
-                tracklets.append(self._neighbours.link(box, None, now))
                 continue
-            appearance = self.networks.describe(frame, box)
-            tracklets.append(tracklet := self._neighbours.link(box, appearance.embedding, now))
-            tracklet.prior = max(tracklet.prior, self.motion.of(box, now))
+            appearance, prior = self.networks.describe(frame, box), self.motion.of(box, now)
             if proposal and box.iou(proposal) > TUNING.same_person_iou:  # The box tracker may have the size wrong.
-                tracklet.prior = max(tracklet.prior, self.motion.of(Box.around(*box.centre, *proposal[2:]), now))
-            needed = self._needed(tracklet.prior, now) + TUNING.other_penalty * tracklet.otherness
-            needed -= self._alone_allowance(now) * tracklet.prior
+                prior = max(prior, self.motion.of(Box.around(*box.centre, *proposal[2:]), now))
+            needed = self._needed(prior, now) - self._alone_allowance(now) * prior
             matches.append(Match(box, appearance, self.model.score(appearance), needed, True))
-        return matches, tracklets
+        return matches
 
-    def _match_undetected(self, frame: Frame, proposal: Box, now: float) -> Match:
-        """Scores the box tracker's box. It needs more, the longer the detector has missed the target."""
-        match = self._match_proposal(frame, proposal, now)
-        penalty = TUNING.undetected_penalty * min((now - self._detected_at) / TUNING.undetected_seconds, 1.0)
-        penalty -= TUNING.own_alone * self._alone_allowance(now) * self.motion.of(proposal, now)
-        return match._replace(needed=min(match.needed + penalty, max(match.needed, self.thresholds.find)))
+    def _match_own_box(self, frame: Frame, proposal: Box, detections: Sequence[Match], now: float) -> list[Match]:
+        """Scores the box tracker's box, and returns the match that it adds to the `detections`, if any.
+
+        A box that looks like no person may have stuck to the background. It does not compete with a person who passes,
+        and does not outlast a crossing after which the target was not detected again.
+        """
+        own, undetected = self._match_proposal(frame, proposal, now), now - self._detected_at
+        penalty = TUNING.undetected_penalty * min(undetected / TUNING.undetected_seconds, 1.0)
+        own = own._replace(needed=min(own.needed + penalty, max(own.needed, self.thresholds.find)))
+        same = [one for one in detections if one.box.iou(proposal) > TUNING.same_box_iou]
+        if same and own.excess > 0 and not self.lost and self._crowded_at < now:
+            return [same[0]._replace(score=own.score, needed=own.needed)]  # The model has yet to learn this framing.
+        was_crossed = self._overlapped_at >= self._detected_at and undetected > TUNING.crossed_seconds
+        is_in_doubt = was_crossed or any(one.excess > 0 for one in detections)
+        return [own] if not is_in_doubt or self.networks.looks_like_a_person(own.appearance) else []
 
     def _alone_allowance(self, now: float) -> float:
         """How much less a box needs when nobody is near. A low score then comes from a change of light or pose."""

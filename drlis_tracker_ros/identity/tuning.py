@@ -24,7 +24,7 @@ class IdentityTuning:
     """Times are seconds between the images' stamps."""
 
     # Deciding who is the target (matching.py and the verifiers).
-    person_thresholds: Thresholds = Thresholds(0.36, 0.58, 0.45, 0.12)
+    person_thresholds: Thresholds = Thresholds(0.36, 0.54, 0.45, 0.2)
     object_thresholds: Thresholds = Thresholds(0.2, 0.45, 0.0, 0.0)
     """These are lower, because a thing looks less alike from other sides than a person, and has fewer look-alikes."""
     jump_seconds: float = 0.7
@@ -43,9 +43,13 @@ class IdentityTuning:
     alone_allowance: float = 0.2
     alone_seconds: float = 1.0
     """Where the target is expected, a person needs this much less when nobody has been near for this long."""
-    own_alone: float = 0.0
+    crossed_seconds: float = 0.4
+    """After someone has crossed it, a box that looks like no person is given up this long after the last detection."""
     same_person_iou: float = 0.3
-    """Two boxes that overlap by more than this may show the same person."""
+    same_box_iou: float = 0.6
+    """Two boxes that overlap by more than the first may show the same person, and by more than the second they do."""
+    framing: float = 0.5
+    """Detections are given this share of the difference in size between the user's first box and its detection."""
     blend: float = 0.5
     blend_iou: float = 0.5
     """A detection that overlaps the tracker's box by `blend_iou` moves it by this share. Any other replaces it."""
@@ -75,19 +79,6 @@ class IdentityTuning:
     jump_prior: float = 0.55
     """A box that overlaps the last frame's by less than this IoU has jumped, and its place gets this prior at most."""
 
-    # The tracklets of the people near the target (neighbours.py).
-    tracklet_seconds: float = 0.7
-    """A tracklet ends when it has had no detection for this long."""
-    link_iou: float = 0.2
-    link_cosine: float = 0.6
-    """A detection continues a tracklet if their boxes have this IoU, and their embeddings this cosine."""
-    tracklet_prior_seconds: float = 4.0
-    """The time constant with which a tracklet's best position prior fades."""
-    other_overlap: float = 0.3
-    other_penalty: float = 0.25
-    other_seconds: float = 2.0
-    """Someone seen beside the target, with less than this share covered, needs this much more, which fades so."""
-
     # When to check (tracker.py and verifier.py).
     short_interval: float = 0.095
     """The time between checks while someone is near the target, its score is low, or it is lost."""
@@ -113,12 +104,14 @@ class IdentityTuning:
     # Whether the first box is a person (first_box.py).
     min_person_aspect: float = 0.8
     """A box whose height is under this many widths is not a standing person, not even one who is very near."""
+    standing_aspect: float = 1.4
     upright_aspect: float = 2.0
-    """A box that is taller than this needs no detection, if it looks like a person."""
-    min_first_detection: float = 0.3
-    min_first_iou: float = 0.4
+    """A box that is taller than the first needs only a weak detection, and than the second only a person's look."""
+    weak_detection: tuple[float, float] = (0.1, 0.45)
+    strong_detection: tuple[float, float] = (0.4, 0.55)
+    """The score of such a detection, and its IoU with the box. A wider box may frame a face, or a person with a pram."""
     max_height_mismatch: float = 0.3
-    """A detection needs this score and IoU, and at most this logarithm of the ratio of heights. A torso has 0.6."""
+    """The greatest logarithm of the ratio of their heights. A torso has 0.6."""
 
     # Learning (target_model.py and the verifiers).
     learning_margin: float = 0.02

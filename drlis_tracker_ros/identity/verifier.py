@@ -45,6 +45,8 @@ class TargetVerifier(ABC):
         self._at_risk = True
         """Whether someone was near the target at the last check, or its score was low."""
         self._surveyed_at = -math.inf
+        self.framing: Shift = (0.0, 0.0, 0.0, 0.0)
+        """The shift that makes a detection fit the way in which the user has framed the target."""
 
     @abstractmethod
     def _find(self, frame: Frame, proposal: Box | None, now: float) -> CheckResult: ...
@@ -67,6 +69,8 @@ class TargetVerifier(ABC):
             self.motion.reject()
             return None
         box, self.detected = target.box, target.detected
+        if target.detected:
+            box = box.shifted(self.framing)
         if target.detected and proposal and not was_lost and proposal.iou(box) > TUNING.blend_iou:
             box = Box(*(old + TUNING.blend * (new - old) for old, new in zip(proposal, box, strict=True)))
         self.motion.confirm(box, now)
