@@ -109,7 +109,7 @@ class IdentityTuning:
     """A box that is taller than the first needs only a weak detection, and than the second only a person's look."""
     weak_detection: tuple[float, float] = (0.1, 0.45)
     strong_detection: tuple[float, float] = (0.4, 0.55)
-    """The score of such a detection, and its IoU with the box. A wider box may frame a face, or a person with a pram."""
+    """The score of such a detection, and its IoU with the box. A wider box may frame a face, or a pram too."""
     max_height_mismatch: float = 0.3
     """The greatest logarithm of the ratio of their heights. A torso has 0.6."""
 
