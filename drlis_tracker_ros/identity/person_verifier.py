@@ -42,6 +42,8 @@ class PersonVerifier(TargetVerifier):
         surroundings = (proposal if proposal and not self.lost else self.motion.expected(now)).scaled(TUNING.near_ratio)
         if sum(surroundings.iou(box) > 0 for box in people) > 1:
             self._crowded_at = now
+        if any(not box.iou(people[0]) for box in people):
+            self._company_at = now
         matches = self._match_people(frame, people, not near, proposal, now)
         if proposal and not any(one.excess > 0 and one.box.iou(proposal) > TUNING.same_person_iou for one in matches):
             matches += self._match_own_box(frame, proposal, matches, now)

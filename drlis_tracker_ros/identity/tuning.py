@@ -24,12 +24,14 @@ class IdentityTuning:
     """Times are seconds between the images' stamps."""
 
     # Deciding who is the target (matching.py and the verifiers).
-    person_thresholds: Thresholds = Thresholds(0.36, 0.54, 0.45, 0.2)
+    person_thresholds: Thresholds = Thresholds(0.36, 0.5, 0.45, 0.3)
     object_thresholds: Thresholds = Thresholds(0.2, 0.45, 0.0, 0.0)
     """These are lower, because a thing looks less alike from other sides than a person, and has fewer look-alikes."""
     jump_seconds: float = 0.7
-    long_search_seconds: float = 1.2
+    long_search_seconds: float = 1.5
     """The time constants with which `Thresholds.jump` fades, and `Thresholds.long_search` grows."""
+    company_seconds: float = 30.0
+    """Only half of `long_search` is added if no two people were seen together for this long, as few then pass by."""
     first_allowance: float = 0.5
     mature_views: int = 20
     """A new model lowers `keep` by this share, which shrinks to nothing at this many views."""

@@ -44,7 +44,8 @@ class TargetVerifier(ABC):
         """Whether the last check found the target with the person detector."""
         self._at_risk = True
         """Whether someone was near the target at the last check, or its score was low."""
-        self._surveyed_at = -math.inf
+        self._surveyed_at = self._company_at = -math.inf
+        """When the surroundings were last learned, and when two people were last seen together."""
         self.framing: Shift = (0.0, 0.0, 0.0, 0.0)
         """The shift that makes a detection fit the way in which the user has framed the target."""
 
@@ -105,7 +106,8 @@ class TargetVerifier(ABC):
         limits, unseen = self.thresholds, now - self.motion.seen_at
         elsewhere = limits.find + limits.jump * math.exp(-unseen / TUNING.jump_seconds)
         searched = min(unseen, now)  # The search for a saved target begins at the time 0.
-        elsewhere += limits.long_search * (1 - math.exp(-searched / TUNING.long_search_seconds))
+        long_search = limits.long_search / (1 if now - self._company_at < TUNING.company_seconds else 2)
+        elsewhere += long_search * (1 - math.exp(-searched / TUNING.long_search_seconds))
         return elsewhere - (elsewhere - limits.keep + self._allowance) * prior
 
     @property
