@@ -114,6 +114,12 @@ class TrackerSettings(ValidatedSettings):
     depth_is_registered: bool = _parameter(
         False, "Whether to treat the depth image as aligned with the colour image even if their TF frames differ."
     )
+    max_image_delay: float = _parameter(
+        0.5,
+        "Images that arrive more than this many seconds after they were taken give no pose, and stop the follower.",
+        range=(0.05, 3600.0),
+        safety_limit=True,
+    )
     target_frame: str = _parameter(
         "", "The TF frame in which `pose` is published. If empty, it is the image's optical frame."
     )
@@ -190,6 +196,37 @@ class FollowerSettings(ValidatedSettings):
         range=(0.0, 60.0),
         safety_limit=True,
     )
+    robot_width: float = _parameter(
+        0.5, "The width of the path that must be free of obstacles, in metres.", range=(0.05, 5.0), safety_limit=True
+    )
+    robot_height: float = _parameter(
+        1.2, "The robot passes under anything higher than this, in metres.", range=(0.05, 5.0), safety_limit=True
+    )
+    robot_front: float = _parameter(
+        0.0,
+        "How many metres the robot reaches ahead of its camera. Anything nearer is taken for a part of the robot.",
+        range=(0.0, 5.0),
+        safety_limit=True,
+    )
+    obstacle_margin: float = _parameter(
+        0.6, "The robot's front stops this many metres before an obstacle.", range=(0.6, 10.0), safety_limit=True
+    )
+    deceleration: float = _parameter(
+        1.0,
+        "How hard the base is sure to brake, in metres per second squared. It sets the stopping distance.",
+        range=(0.05, 20.0),
+        safety_limit=True,
+    )
+    latency: float = _parameter(
+        0.25,
+        "The seconds that the base takes to act on a command. It adds to the stopping distance.",
+        range=(0.0, 5.0),
+        safety_limit=True,
+    )
+    externally_guarded: bool = _parameter(
+        False,
+        "Whether something else stops the base for obstacles. If not, it needs depth or a scan to exceed 0.3 m/s.",
+    )
     stamped: bool = _parameter(False, "Whether to publish TwistStamped instead of Twist on cmd_vel.")
     base_frame: str = _parameter(
         "base_link", "The robot's TF frame. It is used to look up the camera's mounting, and in TwistStamped."
@@ -207,10 +244,6 @@ class SourceSettings(ValidatedSettings):
 
     source: str = _parameter(
         "demo", "What to publish: demo, a video, a folder of images, a bag, or a camera's index.", or_number=True
-    )
-    identity: bool = _parameter(
-        True,
-        "Whether to check that the box holds the target and no other. Without it, the box can pass to someone else.",
     )
     image_transport: str = _parameter(
         TrackerSettings.image_transport, "Whether to publish raw or compressed images.", choices=TRANSPORTS

@@ -13,7 +13,8 @@ from ..core.decoding import LAYOUTS, decode
 from ..core.frame import Frame, Pixels
 from ..core.geometry import Box
 from ..core.tracker import Estimate
-from ..localization.locator import TargetLocator, TopicNames
+from ..localization.depth_images import TopicNames
+from ..localization.locator import TargetLocator
 from ..settings import TrackerSettings
 from ..streaming.session import FrameResult, SelectedTarget
 from ..trackers.drlis.search_region import PIXELS, search_region_around
@@ -62,7 +63,7 @@ def _steps(image: Pixels, box: Box) -> Iterator[tuple[str, Callable[[], object]]
     yield "debug image as JPEG", lambda: cv2.imencode(".jpg", annotate(Frame(image), estimate))
 
     locator = TargetLocator(TrackerSettings(horizontal_fov=70), TopicNames(), print)
-    locator.add_depth(raw("16UC1", height, 2 * width, np.array([2000], "<u2").view(np.uint8)), 0.0)
+    locator.depths.add(raw("16UC1", height, 2 * width, np.array([2000], "<u2").view(np.uint8)), 0.0)
 
     def locate() -> object:
         locator.add_result(FrameResult(HEADER, (width, height), 0.0, SelectedTarget(1, box, (width, height)), estimate))

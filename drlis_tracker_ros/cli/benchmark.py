@@ -18,15 +18,17 @@ from ..core.devices import choose_device
 from ..core.errors import InputError
 from ..core.files import replacing
 from ..registry import LIGHT, MODELS
-from .options import Commands, add_device, add_variants, positive
+from .options import Commands, add_device, add_variants, at_least, positive
 
 if TYPE_CHECKING:
     from ..benchmark.timing import Table
     from ..benchmark.trackers import TimedTracker
+    from ..datasets.clips import Clip
 
 FORMAT = 1
 """The version of the layout of `benchmark.json`."""
-SECTIONS = ("trackers", "sizes", "parts", "node")
+COST_SECTIONS = ("trackers", "sizes", "parts", "node")
+SECTIONS = (*COST_SECTIONS, "following")
 DEFAULT_TRACKERS = [*MODELS, *LIGHT, *NEURAL_PEERS]
 
 log = logging.getLogger(__name__)
@@ -39,7 +41,11 @@ def add_to(commands: Commands) -> None:
     )
     add_variants(parser, DEFAULT_TRACKERS)
     parser.add_argument(
-        "--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="the sections to run (default: all)"
+        "--only",
+        nargs="+",
+        choices=SECTIONS,
+        default=COST_SECTIONS,
+        help="the sections to run (default: all but following)",
     )
     parser.add_argument(
         "--seconds",
@@ -47,6 +53,10 @@ def add_to(commands: Commands) -> None:
         default=8.0,
         help="how long each measurement of the node runs (default: %(default)s)",
     )
+    parser.add_argument(
+        "--episodes", type=at_least(1), default=210, help="the episodes of the section following (default: %(default)s)"
+    )
+    parser.add_argument("--seed", type=at_least(0), default=0, help="the seed of those episodes (default: %(default)s)")
     parser.add_argument(
         "--out",
         type=Path,
@@ -64,8 +74,9 @@ def run(options: argparse.Namespace) -> int:
     from ..datasets.clips import find_clips
 
     device = choose_device(options.device)
-    clips = [target for clip in find_clips(options.path) for target in clip.per_target()] if options.path else []
-    if options.path and not clips:
+    found = find_clips(options.path) if options.path else []
+    clips = [target for clip in found for target in clip.per_target()]
+    if options.path and not found:
         raise InputError(f"{options.path} holds neither images nor a video nor a bag")
     timed_trackers = _load_trackers(options.tracker, device)
     sections: dict[str, Callable[[], Table]] = {
@@ -75,6 +86,7 @@ def run(options: argparse.Namespace) -> int:
         "sizes": lambda: trackers.sizes(timed_trackers),
         "parts": parts.parts,
         "node": lambda: _node(device, options.seconds),
+        "following": lambda: _following(timed_trackers[0], found, options.episodes, options.seed),
     }
     tables: dict[str, Table] = {}
     with replacing(options.out) as draft:
@@ -119,6 +131,14 @@ def _node(device: str, seconds: float) -> Table:
     from ..ros.benchmark.node_costs import node_costs
 
     return node_costs(MODELS[0], device, seconds)
+
+
+def _following(timed: TimedTracker, clips: list[Clip], episodes: int, seed: int) -> Table:
+    """Runs the closed loop with one tracker. The people of any crowd scenes among `clips` act in it."""
+    from ..benchmark.following.episodes import following_table
+    from ..benchmark.following.outfits import cut_out_people
+
+    return following_table(timed.tracker, episodes, seed, cut_out_people([clip for clip in clips if clip.people]))
 
 
 def _gpu_agrees(timed_trackers: list[TimedTracker], table: Table) -> bool:

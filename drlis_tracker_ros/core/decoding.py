@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -59,6 +60,11 @@ JPEG_SIGNATURE = b"\xff\xd8"
 REDUCED_JPEG_MODES = {4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
 DEPTH_ENCODINGS = ("16uc1", "32fc1")
 """The encodings of REP 118. They are refused, because a depth image holds too little texture to track in."""
+VIDEO_TYPES = ("FFMPEGPacket", "CompressedVideo")
+"""The message types in which H.264 and other video streams travel."""
+VIDEO_ADVICE = "H.264 and other video streams are not supported: use the camera's raw or JPEG topic"
+COMPRESSED_DEPTH = "/compressedDepth"
+"""The end of the name of a topic with compressed depth."""
 
 
 def stamp_of(message: Any) -> int:
@@ -82,6 +88,8 @@ def decoder_for(message: Any) -> Callable[[], Frame]:
         return _raw_decoder(message)
     if "compresseddepth" in message.format.lower():
         raise InputError(f"format {message.format!r} is a depth image; track on a colour or grey topic")
+    if re.search(r"h\.?26[45]|hevc|av1|vp[89]", message.format.lower()):
+        raise InputError(f"format {message.format!r} is a video stream. {VIDEO_ADVICE}")
     return partial(decode_compressed, message.data)
 
 

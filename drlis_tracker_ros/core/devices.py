@@ -52,3 +52,8 @@ def _cuda_problem() -> str | None:
     except (ImportError, OSError) as error:
         return f"an import failed ({error})"
     return None if torch.cuda.is_available() else f"torch {torch.__version__} finds no CUDA device"
+
+
+def is_camera(source: str) -> bool:
+    """Whether `source` is a camera's index or a device, by any of its names, and so cannot be a recording."""
+    return source.isdecimal() or Path(source).expanduser().is_char_device()

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.errors import InputError
+from .tuning import TUNING
 
 PINHOLE_MODELS = ("plumb_bob", "rational_polynomial")
 FISHEYE_MODELS = ("equidistant", "fisheye")
@@ -30,16 +32,32 @@ class CameraModel(NamedTuple):
     fisheye: bool = False
 
     def ray(self, pixel: Point) -> Point:
-        """Returns the pixel's direction as x / z and y / z in the optical frame, with the distortion removed."""
-        (fx, fy), (cx, cy) = self.focal, self.centre
-        if not self.distortion:
-            return (pixel[0] - cx) / fx, (pixel[1] - cy) / fy
-        given = np.array([[pixel]], float), np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.array(self.distortion)
-        if self.fisheye:
-            x, y = cv2.fisheye.undistortPoints(*given).ravel().tolist()
-        else:
-            x, y = _undistort(*given, R=None, P=None, criteria=UNDISTORT_CRITERIA).ravel().tolist()
+        """Returns one pixel's direction, as `rays` does, or raises `InputError` if it has none."""
+        x, y = self.rays(np.array([pixel], float))[0].tolist()
+        if math.isnan(x):
+            raise InputError("the calibration cannot be inverted this far from the image's centre: calibrate again")
         return x, y
+
+    def rays(self, pixels: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Returns the directions of pixels (N, 2) as x / z and y / z in the optical frame, without the distortion.
+
+        Each is checked by projecting it back. It is NaN where that fails, or where the distortion has folded over.
+        """
+        if not self.distortion:
+            return np.asarray((pixels - self.centre) / self.focal)
+        (fx, fy), (cx, cy) = self.focal, self.centre
+        lens = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.array(self.distortion)
+        if self.fisheye:
+            slopes = cv2.fisheye.undistortPoints(pixels[:, None], *lens).reshape(-1, 2)
+        else:
+            slopes = _undistort(pixels[:, None], *lens, R=None, P=None, criteria=UNDISTORT_CRITERIA).reshape(-1, 2)
+        project: Any = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
+        points = np.column_stack([np.vstack([slopes, 1.01 * slopes]), np.ones(2 * len(slopes))])
+        back, further_out = project(points[:, None], np.zeros(3), np.zeros(3), *lens)[0].reshape(2, -1, 2)
+        is_right = np.hypot(*(back - pixels).T) < TUNING.max_reprojection_error
+        is_right &= ((further_out - back) * slopes).sum(1) >= 0
+        is_right &= ((pixels - self.centre) * slopes).sum(1) > -TUNING.max_reprojection_error
+        return np.where(is_right[:, None], slopes, np.nan)
 
 
 def camera_model_from_fov(degrees: float, size: tuple[int, int]) -> CameraModel:
@@ -58,10 +76,23 @@ def camera_model_from_info(info: Any, size: tuple[int, int], rectified: bool) ->
     described = (roi.width or info.width) // across, (roi.height or info.height) // down
     if described != size:
         raise InputError("it is for images of {}x{}, and these are {}x{}".format(*described, *size))
+    _check_plausible((fx, fy), (cx, cy), (info.width, info.height))
     camera = CameraModel(
         (fx / across, fy / down), ((cx + 0.5 - roi.x_offset) / across, (cy + 0.5 - roi.y_offset) / down)
     )
     return camera if rectified else _with_distortion(camera, info.distortion_model.strip().lower(), info.d)
+
+
+def _check_plausible(focal: Point, centre: Point, size: tuple[int, int]) -> None:
+    """Raises `InputError` for numbers that no camera has, such as the identity matrix that some drivers send."""
+    narrowest, widest = TUNING.widths_in_focal_lengths
+    if not (narrowest * focal[0] < size[0] < widest * focal[0] and max(focal) < TUNING.max_focal_ratio * min(focal)):
+        raise InputError("its focal lengths of {:g} and {:g} pixels fit no lens for this image".format(*focal))
+    if any(
+        abs(middle - side / 2) > (0.5 - TUNING.min_centre_share) * side
+        for middle, side in zip(centre, size, strict=True)
+    ):
+        raise InputError("its principal point at {:g}, {:g} is far from the image's centre".format(*centre))
 
 
 def _with_distortion(camera: CameraModel, model: str, terms: Sequence[float]) -> CameraModel:

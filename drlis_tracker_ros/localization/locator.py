@@ -10,10 +10,14 @@ from typing import Any, NamedTuple
 from ..core.decoding import stamp_of
 from ..core.errors import InputError
 from ..settings import TrackerSettings
+from ..streaming.freshness import ImageFreshness
 from ..streaming.session import FrameResult
 from .camera_model import CameraModel, camera_model_from_fov, camera_model_from_info
-from .depth import read_depth, target_depth
+from .depth import target_depth
+from .depth_images import DepthImages, TopicNames
 from .height_range import HeightRange
+from .point_cloud import point_cloud
+from .report import TargetReport
 from .tuning import TUNING
 
 Vector = tuple[float, float, float]
@@ -27,14 +31,6 @@ class TargetLocation(NamedTuple):
     """A unit vector in the optical frame."""
     range: float | None = None
     """The distance to the target along the bearing, in metres."""
-
-
-class TopicNames(NamedTuple):
-    """The names of the input topics, which warnings quote."""
-
-    image: str = "image"
-    depth: str = "depth"
-    info: str = "camera_info"
 
 
 class DepthFilter:
@@ -73,20 +69,10 @@ class TargetLocator:
         self._rectified = not {"rect", "rectified"}.isdisjoint(topics.image.replace("/", "_").split("_"))
         self.info: Any = None
         """The newest `CameraInfo`."""
-        self._depths: deque[Any] = deque(maxlen=TUNING.depth_images_kept)
-        self._depth_received_at = self._depth_matched_at = -math.inf
+        self.depths = DepthImages(settings.depth_is_registered, topics, warn_throttled)
+        self.freshness = ImageFreshness(settings.max_image_delay)
         self._waiting: deque[FrameResult] = deque()
         self._filter, self._target_number = DepthFilter(), 0
-
-    def has_depth(self, now: float) -> bool:
-        return now - self._depth_received_at < TUNING.depth_timeout
-
-    def add_depth(self, message: Any, now: float) -> None:
-        if not self.has_depth(now):
-            self._depths.clear()
-            self._depth_matched_at = now
-        self._depths.append(message)
-        self._depth_received_at = now
 
     def add_result(self, result: FrameResult) -> None:
         """Queues a result. A loss or a new target discards the boxes that are still waiting for their depth."""
@@ -104,27 +90,55 @@ class TargetLocator:
 
     def ready_locations(self, now: float) -> Iterator[TargetLocation]:
         """Yields, in order, the locations of the queued results that have no more reason to wait."""
-        while self._waiting and not self._awaits_depth(self._waiting[0], now):
+        while self._waiting and not self.depths.is_awaited_by(self._waiting[0], now):
             yield self._locate(self._waiting.popleft(), now)
 
-    def _awaits_depth(self, result: FrameResult, now: float) -> bool:
-        if result.estimate.lost or now - result.arrived > TUNING.max_wait or not self.has_depth(now):
-            return False
-        # Depth that lags by much more than the longest wait will not catch up in time.
-        lag = (stamp_of(result) - stamp_of(self._depths[-1])) / 1e9
-        return TUNING.same_frame_gap < lag < TUNING.max_wait + 2 * TUNING.max_stamp_gap
+    def report(self, location: TargetLocation, now: float, with_obstacles: bool = True) -> TargetReport:
+        """Returns all that the follower needs to know about the frame of `location`."""
+        (result, bearing, metres), freshness = location, self.freshness
+        if freshness.problem:
+            self._warn(f"no pose, as {freshness.problem}: {self._advice_on_freshness()}")
+        report = TargetReport(
+            stamp=stamp_of(result),
+            number=result.target.number,
+            lost=result.estimate.lost,
+            confidence=float(result.estimate.confidence),
+            bearing=bearing or (0.0, 0.0, 0.0),
+            range=metres or 0.0,
+            age=now - result.arrived,
+            delay=freshness.delay,
+            problem=freshness.problem,
+        )
+        newest = with_obstacles and self.depths.newest(result, now)
+        if not (newest and (camera := self._camera_model(result.size))):
+            return report
+        points, view, coverage = point_cloud(newest[0], camera, result.size)
+        return report._replace(points=points, view=view, coverage=coverage, depth_age=newest[1])
+
+    def _advice_on_freshness(self) -> str:
+        if (delay := self.freshness.delay) > self._settings.max_image_delay:
+            return (
+                f"those on {self._topics.image} are {delay:.1f} s old, which is more than max_image_delay. If they are "
+                "not, synchronise the clocks, or set use_sim_time for a bag or a simulator"
+            )
+        return f"{self._topics.image} repeats the same image. A simulated camera needs some noise"
 
     def _locate(self, result: FrameResult, now: float) -> TargetLocation:
         if result.estimate.lost:
             return TargetLocation(result)
-        camera = self._camera_model(result.size)
-        measured, depth = self._from_depth(result, now)
+        camera, depth_image = self._camera_model(result.size), self.depths.matching(result, now)
         if camera is None:
             return TargetLocation(result)
-        if not measured and self._settings.target_height:
-            depth = self._from_height(result, camera)
+        try:
+            x, y = camera.ray(result.estimate.box.centre)
+        except InputError as error:
+            self._warn(f"no bearing and no pose, as {error}")
+            return TargetLocation(result)
+        if depth_image:
+            depth = target_depth(depth_image, result.estimate.box, result.size)
+        else:
+            depth = self._from_height(result, camera) if self._settings.target_height else None
         depth = depth and self._filter(depth, stamp_of(result) / 1e9)
-        x, y = camera.ray(result.estimate.box.centre)
         length = math.hypot(x, y, 1.0)
         return TargetLocation(result, (x / length, y / length, 1 / length), depth and depth * length)
 
@@ -139,40 +153,6 @@ class TargetLocator:
             advice = "Name a calibration's topic with camera_info:=, or give horizontal_fov"
             self._warn(f"no bearing and no pose, as {self._topics.info} is of no use: {error}. {advice}")
             return None
-
-    def _from_depth(self, result: FrameResult, now: float) -> tuple[bool, float | None]:
-        """Returns whether there is a usable depth image for this frame, and the target's depth in it."""
-        if not self.has_depth(now):
-            return False, None
-        stamp, topics = stamp_of(result), self._topics
-        message = min(reversed(self._depths), key=lambda depth: abs(stamp_of(depth) - stamp))
-        if (gap := abs(stamp_of(message) - stamp) / 1e9) > TUNING.max_stamp_gap:
-            if now - self._depth_matched_at > TUNING.depth_timeout / 2:
-                advice = "Synchronise them (RealSense: enable_sync:=true)"
-                self._warn(f"no range: the stamps of {topics.depth} and {topics.image} are {gap:.2f} s apart. {advice}")
-            return False, None
-        self._depth_matched_at = now
-        try:
-            depth = read_depth(message)
-            self._check_registered(message, result)
-        except InputError as error:
-            self._warn(f"no range from {topics.depth}: {error}")
-            return False, None
-        return True, target_depth(depth, result.estimate.box, result.size)
-
-    def _check_registered(self, depth: Any, result: FrameResult) -> None:
-        """Raises `InputError` unless the depth image shows the same view as the colour image."""
-        (width, height), frames = result.size, [message.header.frame_id.lstrip("/") for message in (depth, result)]
-        if abs(depth.width * height / (depth.height * width) - 1) > TUNING.aspect_tolerance:
-            cause = f"it is {depth.width}x{depth.height} and the image {width}x{height}"
-        elif frames[0] != frames[1] and not self._settings.depth_is_registered:
-            cause = "its frame is {!r} and the image's {!r}".format(*frames)
-        else:
-            return
-        raise InputError(
-            f"it is not registered to the image, as {cause}. Use aligned depth (RealSense: align_depth.enable:=true "
-            "and the topic aligned_depth_to_color/image_raw; other cameras: depth_image_proc's register node)"
-        )
 
     def _from_height(self, result: FrameResult, camera: CameraModel) -> float | None:
         try:

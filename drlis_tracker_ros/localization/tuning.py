@@ -18,8 +18,30 @@ class LocalizationTuning:
     """Seconds without a depth image after which boxes no longer wait for one."""
     depth_images_kept: int = 8
     """Depth images. At 30 Hz they cover a box that is a quarter of a second late."""
+    noisy_depth_frames: int = 15
+    """Depth that has changed in this many frames in a row has noise, so any repeat of it is a fault."""
+    still_box_iou: float = 0.75
+    """A box that overlaps an earlier one by less than this shows a movement, which the depth must show too."""
     aspect_tolerance: float = 0.02
     """The fraction by which the aspect ratios of depth and colour may differ, from rounding, and count as equal."""
+
+    # Checking a calibration.
+    widths_in_focal_lengths: tuple[float, float] = (0.02, 8.0)
+    """The least and the greatest width of an image. For a pinhole camera they are fields of view of 1° and 152°."""
+    max_focal_ratio: float = 2.5
+    """The two focal lengths differ by at most this factor, which allows for pixels that are not square."""
+    min_centre_share: float = 0.1
+    """The principal point is at least this share of the image's size away from its edges."""
+    max_reprojection_error: float = 1.0
+    """Pixels. A ray that is projected back further than this from its pixel is wrong."""
+
+    # Sampling depth for obstacles.
+    cloud_grid: tuple[int, int] = (80, 48)
+    """Columns and rows. At a field of view of 70°, a table leg of 3 cm is sure to be seen from 1.7 m."""
+    max_cloud_depth: float = 10.0
+    """Metres. Further points are left out, as the robot can stop well within that."""
+    speckle_fraction: float = 0.08
+    """A sample is a speckle unless a neighbour's depth is within this fraction of its own."""
 
     # Finding the target's surface in a depth image.
     min_depth: float = 0.05
@@ -33,6 +55,10 @@ class LocalizationTuning:
     background_score: float = -0.1
     """A surface's fraction of the box minus its fraction of the surroundings. Below this, it is background that shows
     through holes in the target."""
+    min_core_fraction: float = 0.3
+    """A nearer surface is preferred if it fills this fraction of the box's core, where a person's torso is."""
+    min_core_readings: float = 0.2
+    """With readings in less than this fraction of the core, the others are probably of what lies behind the target."""
 
     # Filtering the depth over time.
     smoothing_time: float = 0.05

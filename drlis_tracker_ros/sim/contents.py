@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .textures import PASSER_BY, Clothes
+from .textures import PASSER_BY, Clothes, CutOuts
 
 PERSON_HEIGHT = 1.7
 """The height of a person who stands upright."""
@@ -23,7 +23,7 @@ class Person:
     """Someone who walks through the world. People are flat figures that always face the camera."""
 
     walk: Walk
-    clothes: Clothes = PASSER_BY
+    clothes: Clothes | CutOuts = PASSER_BY
     width: float = 0.68
     gait_rate: float = 6.0
     """How fast the arms and legs swing, in radians a second."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.frame import Pixels
 from ..core.geometry import Box
-from .textures import Clothes, draw_person, hang_pictures, textured
+from .textures import Clothes, CutOuts, draw_person, hang_pictures, textured
 
 WIDTH, HEIGHT = 640, 480
 FOCAL = 460.0
@@ -27,7 +27,7 @@ TEXELS_PER_METRE = 60
 WALL_TEXELS = 22 * TEXELS_PER_METRE
 """The width of the wall's texture, which repeats four times around the hall."""
 NOISE_PATTERNS = 16
-"""The depth noise repeats after this many frames."""
+"""The noise repeats after this many frames."""
 
 # The tangent of the angle between the optical axis and each column of the image, and each row.
 _COLUMN_SLOPES = ((np.arange(WIDTH) + 0.5 - WIDTH / 2) / FOCAL).astype(np.float32)
@@ -59,7 +59,7 @@ class Sprite(NamedTuple):
     depth: float
     """Metres ahead of the camera."""
     box: Box
-    clothes: Clothes | None = None
+    clothes: Clothes | CutOuts | None = None
     """None for an obstacle."""
     gait: float = 0.0
     """The phase of a person's stride, in radians."""
@@ -101,6 +101,15 @@ class Renderer:
                 metres[_covered_area(box)] = depth
         first_row = frame_number % NOISE_PATTERNS
         return np.asarray(metres * self._noisy_scale[first_row : first_row + HEIGHT], np.uint16)
+
+    def with_noise(self, image: Pixels, frame_number: int) -> Pixels:
+        """Adds a sensor's faint noise to `image`, without which a still scene would look like a frozen camera."""
+        first_row = frame_number % NOISE_PATTERNS
+        return cv2.add(image, self._colour_noise[first_row : first_row + HEIGHT], dst=image)
+
+    @cached_property
+    def _colour_noise(self) -> Pixels:
+        return np.random.default_rng(1).integers(0, 3, (HEIGHT + NOISE_PATTERNS, WIDTH, 3), np.uint8)
 
     @cached_property
     def _noisy_scale(self) -> Pixels:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,6 +18,12 @@ Clothes = tuple[Colour, Colour]
 
 TARGET: Clothes = (40, 50, 210), (130, 70, 30)
 PASSER_BY: Clothes = (60, 140, 70), (50, 50, 50)
+
+
+class CutOuts(NamedTuple):
+    """Views of one real person, as BGRA images whose alpha is zero outside the person. They are shown in turn."""
+
+    views: Sequence[Pixels]
 
 
 def textured(rng: np.random.Generator, width: int, height: int, colour: Colour) -> Pixels:
@@ -33,8 +41,12 @@ def hang_pictures(image: Pixels, y: int, rng: np.random.Generator) -> None:
         cv2.rectangle(image, *corners, (60, 70, 80), 3)
 
 
-def draw_person(image: Pixels, box: Box, gait: float, clothes: Clothes, paint: Colour | None = None) -> None:
+def draw_person(image: Pixels, box: Box, gait: float, clothes: Clothes | CutOuts, paint: Colour | None = None) -> None:
     """Draws a walking figure in `box`. `gait` is the phase of its stride. With `paint`, all of it has that value."""
+    if isinstance(clothes, CutOuts):
+        last = len(clothes.views) - 1
+        _paste(image, box, clothes.views[abs(int(gait) % max(2 * last, 1) - last)], paint)
+        return
 
     def stroke(start: tuple[float, float], end: tuple[float, float], thickness: float, colour: Colour) -> None:
         """Draws a line between two points, given as shares of the box, to a sixteenth of a pixel."""
@@ -53,3 +65,14 @@ def draw_person(image: Pixels, box: Box, gait: float, clothes: Clothes, paint: C
     stroke((0.3, 0.34), (0.7, 0.34), 0.09, (235, 235, 235))
     stroke((0.48, 0.07), (0.48, 0.08), 0.36, (30, 45, 70))
     stroke((0.54, 0.1), (0.54, 0.11), 0.28, skin)
+
+
+def _paste(image: Pixels, box: Box, cut_out: Pixels, paint: Colour | None) -> None:
+    x, y, width, height = (round(value) for value in box.intersection(Box(0, 0, *image.shape[1::-1])))
+    if (area := image[y : y + height, x : x + width]).size:
+        scale_x, scale_y = box.width / cut_out.shape[1], box.height / cut_out.shape[0]
+        warped = cv2.warpAffine(
+            cut_out, np.array([[scale_x, 0, box.x - x], [0, scale_y, box.y - y]]), area.shape[1::-1]
+        )
+        mask = warped[..., 3] > 127
+        area[mask] = paint or warped[mask, :3]

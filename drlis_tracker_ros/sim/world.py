@@ -11,7 +11,7 @@ from ..core.geometry import Box
 from .contents import PERSON_HEIGHT, Obstacle, Person, Walk
 from .demo_scenario import BOARD_CROSSES, PASSERS_BY, SPEED, crossing_board, lap
 from .renderer import FOCAL, HEIGHT, IMAGE, NEAR_PLANE, WIDTH, Renderer, Sprite, Viewpoint
-from .textures import TARGET
+from .textures import TARGET, Clothes, CutOuts
 
 __all__ = ["BOARD_CROSSES", "FOCAL", "HEIGHT", "PERSON_HEIGHT", "RATE", "SPEED", "WIDTH", "RenderedView", "World"]
 
@@ -54,14 +54,15 @@ class World:
         people: Iterable[Person] = PASSERS_BY,
         obstacles: Iterable[Obstacle] = (),
         picture_height: float = 2.25,
+        clothes: Clothes | CutOuts = TARGET,
     ) -> None:
-        self.target, self.people = Person(walk, TARGET), tuple(people)
+        self.target, self.people = Person(walk, clothes), tuple(people)
         self.obstacles = (*obstacles, crossing_board(walk)) if board else tuple(obstacles)
         self.camera_height = camera_height
         self.time, self.place, self.heading = 0.0, 0j, 0.0
         self.speed = self._turn_rate = 0.0
         self._command, self._command_age = (0.0, 0.0), 0.0
-        self._renderer = Renderer(picture_height)
+        self._renderer, self._shots = Renderer(picture_height), 0
 
     def command(self, speed: float, turn_rate: float) -> None:
         """Tells the robot to drive at this many metres a second, and to turn left at this many radians a second."""
@@ -84,10 +85,11 @@ class World:
         return abs(self.target.walk(self.time)[0] - self.place)
 
     def shot(self) -> RenderedView:
-        """Renders colour and depth at the present time."""
+        """Renders colour and depth at the present time, each with new noise."""
         viewpoint, sprites = self._viewpoint, self._sprites(self.time)
-        image = self._renderer.colour(viewpoint, sprites)
-        depth = self._renderer.depth(viewpoint, sprites, round(self.time * RATE))
+        self._shots += 1
+        image = self._renderer.with_noise(self._renderer.colour(viewpoint, sprites), self._shots)
+        depth = self._renderer.depth(viewpoint, sprites, self._shots)
         target, height = sprites[0], self.target.walk(self.time)[1]
         right = (target.box.centre[0] - WIDTH / 2) * target.depth / FOCAL
         centre = right, self.camera_height - height / 2, target.depth

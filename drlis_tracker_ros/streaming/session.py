@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -58,6 +59,8 @@ class TrackingSession:
         self.history = ImageHistory(history_bytes)
         self._newest_full_frame: Frame | None = None
         """The newest image at full resolution, once it has been decoded so."""
+        self.id = random.SystemRandom().getrandbits(32)
+        """Tells this session's targets from those with the same numbers before a restart."""
         self._target_count = 0
         self._oversampling = 0.0
         """How many times more pixels across the last image had than the tracker needs. Zero if unknown."""
@@ -118,7 +121,7 @@ class TrackingSession:
         if self._request is None or not (newest := self.history.newest):
             return None
         box, stamp = self._request
-        if stamp and 0 < stamp - newest.stamp <= TUNING.stamp_tolerance_ns:  # The box has overtaken its image.
+        if stamp and 0 < stamp - newest.stamp <= TUNING.max_overtaking_ns:  # The box has overtaken its image.
             return None
         self._request = None
         try:

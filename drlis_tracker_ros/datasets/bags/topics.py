@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.decoding import box_of, decode, stamp_of
+from ...core.decoding import COMPRESSED_DEPTH, VIDEO_ADVICE, VIDEO_TYPES, box_of, decode, stamp_of
 from ...core.errors import InputError
 from ...core.frame import Frame
 from ...core.geometry import Box
@@ -80,9 +80,11 @@ def _load(record: Record) -> Frame:
 
 def _only_camera(bag: Bag, option: str) -> str:
     """Returns the bag's one image topic. The tracker's debug images count only if there is no other."""
-    topics = bag.topics(IMAGE, COMPRESSED_IMAGE)
+    topics = [topic for topic in bag.topics(IMAGE, COMPRESSED_IMAGE) if not topic.endswith(COMPRESSED_DEPTH)]
     cameras = [topic for topic in topics if "debug_image" not in topic.split("/")] or topics
     if not cameras:
+        if videos := [topic.name for topic in bag.counts if topic.type.endswith(VIDEO_TYPES)]:
+            raise InputError(f"{bag.path} has its images on {videos[0]}. {VIDEO_ADVICE}")
         others = sorted(topic.name for topic in bag.counts)
         raise InputError(f"{bag.path} has no image topic; it has: {', '.join(others[:8]) or 'no messages'}")
     if len(cameras) > 1:

@@ -56,3 +56,8 @@ def with_message_info(callback: Callable[[Any, dict[str, Any]], None]) -> Callab
             callback(first, info or {})
 
     return adapter
+
+
+def sent_time(info: dict[str, Any]) -> float | None:
+    """The publisher's system time when it sent a message, in seconds, if the message's info has it."""
+    return (info.get("source_timestamp") or 0) / 1e9 or None

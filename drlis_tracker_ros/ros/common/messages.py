@@ -15,10 +15,12 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from ... import msg
+from ...core.decoding import stamp_of
 from ...core.errors import InputError
 from ...core.frame import Pixels
 from ...core.geometry import Box
 from ...core.tracker import Estimate
+from ...localization.report import TargetReport
 from ...trackers.selector.budget_controller import Selection
 from ...trackers.selector.plan import ROWS, SelectionPlan
 from ...trackers.selector.tuning import TUNING as SELECTOR_TUNING
@@ -38,6 +40,17 @@ def status_message(estimate: Estimate, header: Header) -> msg.TrackingStatus:
         tracker=estimate.tracker,
         identity_confidence=math.nan if estimate.identity_confidence is None else estimate.identity_confidence,
     )
+
+
+def target_message(report: TargetReport, header: Header) -> msg.Target:
+    points = array.array("f", np.asarray(report.points, np.float32).tobytes())
+    fields = {name: value for name, value in report._asdict().items() if name != "stamp"}
+    return msg.Target(header=header, **fields | {"points": points})
+
+
+def report_of(target: msg.Target) -> TargetReport:
+    fields = {name: getattr(target, name) for name in TargetReport._fields if name != "stamp"}
+    return TargetReport(stamp_of(target), **fields)
 
 
 def selection_message(selection: Selection) -> msg.Selection:

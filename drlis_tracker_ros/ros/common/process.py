@@ -13,10 +13,17 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ...core.errors import InputError
+from ..configuration.parameter_checks import SHARED_FLAGS_VARIABLE
 from .memory import freeze_long_lived_objects
 from .spinner import Spinner
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+FIRST_PARENT = os.getppid()
+
+
+def is_orphaned() -> bool:
+    """Whether the process that started this one has ended. A killed `ros2 launch` leaves its nodes running."""
+    return os.getppid() != FIRST_PARENT
 
 
 class RosLogHandler(logging.Handler):
@@ -68,7 +75,8 @@ def _spin_until_signal(spinner: Spinner) -> None:
         if signal.getsignal(number) != signal.SIG_IGN:  # nohup has SIGHUP ignored, and that must stay so.
             signal.signal(number, lambda number, _: received.append(number))
     freeze_long_lived_objects()
-    spinner.spin_until(lambda: received)
+    is_launched = SHARED_FLAGS_VARIABLE in os.environ  # The package's launch file sets it.
+    spinner.spin_until(lambda: received or (is_launched and is_orphaned()))
     # Under launch a Ctrl-C arrives twice, and Python restores the default handlers as it exits, unless they ignore.
     for number in SIGNALS:
         signal.signal(number, signal.SIG_IGN)

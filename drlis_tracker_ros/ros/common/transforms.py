@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import yaml
 from geometry_msgs.msg import TransformStamped
 from rclpy.time import Time
 from std_msgs.msg import Header
 
+from ...control.mounting import Array
 from ...core.decoding import stamp_of
 from ...core.errors import InputError
 from ...localization.locator import Vector
@@ -17,6 +21,8 @@ from .resources import NodeResources
 
 MAX_LAG_NS = 200_000_000
 """How much older than an image the newest transform may be. Waiting for the next one would delay the pose."""
+TREE_SECONDS = 1.0
+"""How often the shape of the TF tree is read again."""
 
 
 def _import_tf2(purpose: str) -> Any:
@@ -32,24 +38,44 @@ class TransformLookup:
 
     def __init__(self, resources: NodeResources, frame: str, purpose: str) -> None:
         self.frame, self._tf2 = frame.lstrip("/"), _import_tf2(purpose)
-        self._buffer, self._stamp = self._tf2.Buffer(), 0
+        self._buffer = self._tf2.Buffer()
+        self._stamps: dict[str, int] = {}
+        self._parents: dict[str, str] = {}
+        self._parents_read_at = -math.inf
         resources.callback(self._tf2.TransformListener(self._buffer, resources.node).unregister)
 
-    def lookup(self, message: Any) -> Any:
-        """Returns the `Transform` from the frame in a message's header, at its time. Raises `InputError` if none."""
-        source, last, self._stamp = message.header.frame_id.lstrip("/"), self._stamp, stamp_of(message)
-        if self._stamp < last - MAX_LAG_NS:  # After a bag loops, tf2 would refuse every transform as too old.
+    def lookup(self, message: Any, frame: str | None = None) -> tuple[Array, Array]:
+        """Returns the rotation matrix and the translation from the frame in a message's header, at its time.
+
+        They lead into `frame` if that is given. If TF does not have them, it raises `InputError`.
+        """
+        source, target, stamp = message.header.frame_id.lstrip("/"), frame or self.frame, stamp_of(message)
+        if stamp < self._stamps.get(source, 0) - MAX_LAG_NS:  # After a bag loops, tf2 would refuse every transform.
             self._buffer.clear()
+        self._stamps[source] = stamp
         try:
-            found = self._buffer.lookup_transform(self.frame, source, Time())
-            if stamp_of(found) > self._stamp:
-                found = self._buffer.lookup_transform(self.frame, source, Time(nanoseconds=self._stamp))
+            found = self._buffer.lookup_transform(target, source, Time())
+            if stamp_of(found) > stamp:
+                found = self._buffer.lookup_transform(target, source, Time(nanoseconds=stamp))
         except self._tf2.TransformException as error:
-            raise InputError(f"TF has no way from {source!r} to {self.frame!r}: {error}") from None
-        if 0 < stamp_of(found) < self._stamp - MAX_LAG_NS:
-            late = (self._stamp - stamp_of(found)) / 1e9
-            raise InputError(f"the transform from {source!r} to {self.frame!r} is {late:.2f} s older than the image")
-        return found.transform
+            raise InputError(f"TF has no way from {source!r} to {target!r}: {error}") from None
+        if 0 < stamp_of(found) < stamp - MAX_LAG_NS:
+            late = (stamp - stamp_of(found)) / 1e9
+            raise InputError(f"the transform from {source!r} to {target!r} is {late:.2f} s older than the image")
+        turn, move = found.transform.rotation, found.transform.translation
+        cross = np.array([[0, -turn.z, turn.y], [turn.z, 0, -turn.x], [-turn.y, turn.x, 0]])
+        return np.eye(3) + 2 * turn.w * cross + 2 * cross @ cross, np.array([move.x, move.y, move.z])
+
+    def ancestors(self, frame: str) -> list[str]:
+        """Returns the frames above `frame`, from its parent to the root of its tree."""
+        if time.monotonic() - self._parents_read_at > TREE_SECONDS:
+            self._parents_read_at = time.monotonic()
+            tree = yaml.load(self._buffer.all_frames_as_yaml(), yaml.BaseLoader) or {}
+            self._parents = {name: about["parent"] for name, about in tree.items()}
+        chain = [frame.lstrip("/")]
+        while (parent := self._parents.get(chain[-1])) and parent not in chain:
+            chain.append(parent)
+        return chain[1:]
 
 
 class TransformPublisher:
@@ -65,18 +91,3 @@ class TransformPublisher:
         translation.x, translation.y, translation.z = position
         quaternion.x, quaternion.y, quaternion.z, quaternion.w = rotation
         self._broadcaster.sendTransform(message)
-
-
-def rotate_vector(transform: Any, vector: Sequence[float]) -> Vector:
-    """Applies only the rotation of a `Transform`, as is right for a direction."""
-    quaternion = transform.rotation
-    axis = np.array([quaternion.x, quaternion.y, quaternion.z])
-    cross = 2 * np.cross(axis, vector)
-    x, y, z = (vector + quaternion.w * cross + np.cross(axis, cross)).tolist()
-    return x, y, z
-
-
-def transform_point(transform: Any, point: Vector) -> Vector:
-    """Applies the rotation and then the translation of a `Transform`."""
-    (x, y, z), translation = rotate_vector(transform, point), transform.translation
-    return x + translation.x, y + translation.y, z + translation.z

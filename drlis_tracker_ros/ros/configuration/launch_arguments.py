@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ...core.devices import is_camera
 from ...core.errors import InputError
 from ...settings import NODE_SETTINGS, PARAMETERS, nodes_with, parse_text, parse_value
 from .overrides import read_file
@@ -20,10 +21,12 @@ TOPIC_ARGUMENTS = {
     "depth": ("depth", "The topic of depth images that are aligned with the camera's image."),
     "camera_info": ("", "The camera's calibration topic. If empty, it is the camera_info beside the image topic."),
     "candidates": ("candidates", "The topic of a detector's output, which pick_class chooses from."),
+    "scan": ("scan", "The topic of a laser scanner, whose obstacles the follower stops for."),
     "cmd_vel": ("cmd_vel", "The topic on which the robot's base takes velocity commands."),
 }
 TRACK_ARGUMENTS: ArgumentTable = {
     **TOPIC_ARGUMENTS,
+    "tf": ("/tf", "The topic of TF, for a robot that publishes it in a namespace. tf_static lies beside it."),
     "follow": ("false", "Whether to start the follower node. It starts disarmed."),
     "rviz": ("false", "Whether to open rviz."),
     "fixed_frame": ("", "The fixed frame of rviz. If empty, it is target_frame, or else base_link."),
@@ -103,7 +106,7 @@ def plan_launch(configurations: Mapping[str, Any], origins: ArgumentOrigins) -> 
     given = {name: configurations.get(name, default) for name, (default, _) in TRACK_ARGUMENTS.items()}
     values = _parameter_values(given, origins, plan.warnings)
     follow, source = parse_text("follow", given["follow"], bool), values.get("source", "")
-    if follow and source and given["cmd_vel"] != "cmd_vel" and not (source.isdecimal() or source.startswith("/dev/")):
+    if follow and source and given["cmd_vel"] != "cmd_vel" and not is_camera(source):
         raise InputError(f"source:={source} is not this robot's camera, so it must not drive {given['cmd_vel']}")
 
     uses_selector = values.get("tracker", "selector") == "selector"
@@ -125,6 +128,8 @@ def plan_launch(configurations: Mapping[str, Any], origins: ArgumentOrigins) -> 
     folder, slash, _ = given["image"].removesuffix("/compressed").rpartition("/")
     given["camera_info"] = given["camera_info"] or f"{folder}{slash}camera_info"
     plan.remappings = [(topic, given[topic]) for topic in TOPIC_ARGUMENTS]
+    if given["tf"] != "/tf":
+        plan.remappings += [("/tf", given["tf"]), ("/tf_static", f"{given['tf']}_static")]
     if parse_text("rviz", given["rviz"], bool):
         source_frame = {"": "base_link", "demo": "demo_floor"}.get(source, "camera")
         plan.rviz_frame = given["fixed_frame"] or given["target_frame"] or source_frame

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ... import msg
 from ...core.decoding import stamp_of
+from ..common.messages import report_of
 from ..follower.node import FollowerNode
 
 
@@ -20,6 +21,6 @@ class SceneTimeFollower(FollowerNode):
         return self.newest_stamp / 1e9
 
     def _on_target(self, target: msg.Target) -> None:
-        self.newest_stamp, target.age = stamp_of(target), 0.0
-        super()._on_target(target)
+        self.newest_stamp = stamp_of(target)
+        self._take(report_of(target)._replace(age=0.0, delay=0.0, depth_age=0.0), target)
         self.tick()

@@ -49,6 +49,8 @@ class DemoTuning:
     """Seconds after which a frame counts as lost in transport. Any longer, and the tracker would give up on depth."""
     startup_interval: float = 0.2
     """Seconds between frames that get no answer while the nodes are starting."""
+    max_image_delay: float = 3600.0
+    """Seconds. The scene's stamps fall behind the clock when it plays in slow motion, which is no fault."""
     cpu_budget: float = 10.0
     """Cores. The selector cuts its budget to a tenth when no core is idle, as when this demo renders on a small
     machine. A tenth of this still pays for DRL-IS on every frame."""
@@ -86,7 +88,7 @@ class Demo:
         self, resources: NodeResources, follower: SceneTimeFollower, on_image: Callable[[Pixels], None]
     ) -> None:
         self.result, self._follower, self._on_image = DemoResult(), follower, on_image
-        self._simulation = Simulation(resources, CameraOutput(resources, compressed=False))
+        self._simulation = Simulation(resources, CameraOutput(resources, compressed=False, is_live=False))
         self._simulation.paused = True
         self._truths: dict[int, RenderedView] = {}
         self._stamp: int = resources.node.get_clock().now().nanoseconds
@@ -175,7 +177,7 @@ def run_demo(device: str, on_image: Callable[[Pixels], None]) -> DemoResult:
     """Runs the demo in a private ROS graph, and passes each annotated image to `on_image`."""
     with (
         private_ros_context(),
-        node_process("node", device=device) as tracker,
+        node_process("node", device=device, max_image_delay=TUNING.max_image_delay) as tracker,
         node_process("selector", cpu_budget=TUNING.cpu_budget) as selector,
     ):
         resources, follower = NodeResources(Node("demo", namespace="drlis")), SceneTimeFollower()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import time
-from contextlib import suppress
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
@@ -12,25 +11,21 @@ from std_msgs.msg import Empty, Header, String
 from std_srvs.srv import SetBool
 
 from ... import msg
-from ...control.follow_controller import (
-    FollowController,
-    TargetObservation,
-    VelocityCommand,
-    optical_to_base,
-    project_to_ground,
-)
+from ...control.follow_controller import FollowController, VelocityCommand
 from ...control.tuning import TUNING
-from ...core.decoding import stamp_of
 from ...core.errors import InputError
-from ...localization.locator import Vector
+from ...localization.report import TargetReport
 from ...settings import FollowerSettings
 from ..common import parameters
+from ..common.messages import report_of
+from ..common.process import is_orphaned
 from ..common.resources import NodeResources
-from ..common.transforms import TransformLookup, rotate_vector
 from ..common.transport import LATCHED, NEWEST_BEST_EFFORT, NEWEST_RELIABLE
+from .mountings import MountingLookup
+from .scan_input import ScanInput
 
-SUBSCRIBER_CHECK_SECONDS = 1.0
-"""How often it checks that the base listens on cmd_vel, with the right message type."""
+GRAPH_CHECK_SECONDS = 1.0
+"""How often it checks that the base listens on cmd_vel with the right type, and looks for a scanner and for TF."""
 SUBSCRIBER_WARNING_SECONDS = 30.0
 """How often the warning from that check is repeated."""
 LOG_SECONDS = 0.5
@@ -49,11 +44,11 @@ class FollowerNode(Node):
         settings = parameters.read(self, FollowerSettings)
         self.resources, self._controller = NodeResources(self), FollowController(settings)
         self._published_state = self._logged_state = ""
-        self._logged_at, self._subscribers_checked_at, self._has_tf_mounting = 0.0, 0.0, False
-        self._transforms: TransformLookup | None = None
-        with suppress(InputError):  # Without tf2, camera_pitch gives the mounting.
-            self._transforms = TransformLookup(self.resources, settings.base_frame, "base_frame")
+        self._logged_at, self._graph_checked_at, self._was_orphaned = 0.0, -math.inf, False
+        self._mountings = MountingLookup(self.resources, settings.base_frame)
+        self._scans = ScanInput(self.resources, self._mountings, self._controller.obstacles, self._now)
         self._commands = self.resources.publisher(TwistStamped if settings.stamped else Twist, "cmd_vel")
+        self._dry_run_commands = self.resources.publisher(Twist, "follow/dry_run")
         self._states = self.resources.publisher(String, "follow/state", LATCHED)
         self.resources.subscribe(msg.Target, "target", self._on_target, NEWEST_RELIABLE)
         self.resources.subscribe(Empty, "follow/heartbeat", self._on_heartbeat, NEWEST_BEST_EFFORT)
@@ -69,6 +64,12 @@ class FollowerNode(Node):
     def tick(self) -> None:
         """Publishes the controller's command, and its state if that has changed."""
         now = self._now()
+        if not self._was_orphaned and is_orphaned():
+            self._was_orphaned = True
+            self._controller.disarm("the program that started the follower has ended")
+        if now - self._graph_checked_at > GRAPH_CHECK_SECONDS:
+            self._graph_checked_at = now
+            self._check_graph()
         if (command := self._controller.command(now)) is not None:
             self._send(command)
         if self._controller.state != self._published_state:
@@ -79,9 +80,6 @@ class FollowerNode(Node):
         ):
             self._logged_state, self._logged_at = self._published_state, now
             self.get_logger().info(self._logged_state)
-        if now - self._subscribers_checked_at > SUBSCRIBER_CHECK_SECONDS:
-            self._subscribers_checked_at = now
-            self._check_subscribers()
 
     def _now(self) -> float:
         """Returns seconds on the steady clock, so that the robot also stops when ROS time stands still."""
@@ -91,7 +89,10 @@ class FollowerNode(Node):
         twist, settings = Twist(), self._controller.settings
         twist.linear.x, twist.angular.z = map(float, command)
         header = Header(stamp=self.get_clock().now().to_msg(), frame_id=settings.base_frame)
-        self._commands.publish(TwistStamped(header=header, twist=twist) if settings.stamped else twist)
+        if self._controller.is_dry_run:
+            self._dry_run_commands.publish(twist)
+        else:
+            self._commands.publish(TwistStamped(header=header, twist=twist) if settings.stamped else twist)
 
     def _stop_before_exit(self) -> None:
         """Sends the whole stop before the publisher is destroyed."""
@@ -101,66 +102,65 @@ class FollowerNode(Node):
             time.sleep(self.period)
 
     def _on_target(self, target: msg.Target) -> None:
-        controller, bearing = self._controller, target.bearing.tolist()
-        controller.set_target_number(target.number)
-        valid = 0 <= target.range < math.inf and 0 <= target.age < math.inf and 0 <= target.confidence <= 1
-        if not target.number:
-            controller.stop("there is no target")
-        elif target.lost:
-            controller.stop("the target is lost")
-        elif not (valid and 0.99 < math.hypot(*bearing) < 1.01):
-            controller.stop("there is no bearing; the tracker's log says why")
-        else:
-            try:
-                position = project_to_ground(self._bearing_in_base(target, bearing), target.range or None)
-                controller.observe(
-                    TargetObservation(stamp_of(target), self._now() - target.age, target.confidence, *position)
-                )
-            except InputError as error:
-                controller.stop("TF has lost the camera")
-                self.resources.warn_throttled(str(error))
+        self._take(report_of(target), target)
 
-    def _bearing_in_base(self, target: msg.Target, bearing: list[float]) -> Vector:
-        """Rotates a bearing into the robot's frame, by TF or else by camera_pitch.
-
-        Once TF has given the camera's mounting, losing it is an error, because camera_pitch may be far from the truth.
-        """
+    def _take(self, report: TargetReport, target: msg.Target) -> None:
+        controller = self._controller
         try:
-            if self._transforms:
-                transform, self._has_tf_mounting = self._transforms.lookup(target), True
-                return rotate_vector(transform, bearing)
-        except InputError:
-            if self._has_tf_mounting:
-                raise
-        return optical_to_base(bearing, self._controller.settings.camera_pitch)
+            if report.number:
+                self._scans.camera = self._mountings.camera(target, controller.settings)
+        except InputError as error:
+            controller.refuse(report, "the camera's mounting is unknown; the follower's log says why", self._now())
+            self.resources.warn_throttled(str(error))
+        else:
+            controller.take(report, self._scans.camera, self._now())
 
     def _on_heartbeat(self, _: Empty) -> None:
         self._controller.heartbeat = self._now()
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        controller, response.success = self._controller, True
+        if not request.data:
+            controller.disarm("asked to")
+            response.message = controller.state
+            return response
+        forecast = controller.forecast(self._now())
         try:
-            if request.data:
-                self._controller.arm(self._now())
-            else:
-                self._controller.disarm("asked to")
-            response.success, response.message = True, self._controller.state
+            controller.arm(self._now())
         except InputError as error:
             response.success, response.message = False, f"{error} on {self.resolve_topic_name('follow/heartbeat')}"
+            return response
+        if controller.recorded:
+            topic = self._dry_run_commands.topic_name
+            forecast = f"no real robot will move, as the images are not live. On {topic}, {forecast}"
+        elif problem := self._problem_with_base():
+            forecast = f"the robot will not move: {problem}. Otherwise, {forecast}"
+        response.message = f"armed: {forecast}"
+        self.get_logger().info(response.message)
         return response
 
-    def _check_subscribers(self) -> None:
+    def _check_graph(self) -> None:
+        self._mountings.check_topics(self._commands.topic_name)
+        self._scans.check_expected()
+        controller = self._controller
+        is_wanted = self._other_types() or (controller.armed and not controller.recorded)
+        if is_wanted and (problem := self._problem_with_base()):
+            self.resources.warn_throttled(problem, SUBSCRIBER_WARNING_SECONDS)
+
+    def _other_types(self) -> set[str]:
+        """The message types that subscribers of cmd_vel expect, and that the follower does not send."""
+        subscribers = self.get_subscriptions_info_by_topic(self._commands.topic_name)
+        return {info.topic_type.rpartition("/")[2] for info in subscribers} - {self._commands.msg_type.__name__}
+
+    def _problem_with_base(self) -> str:
+        """Says why the base will not hear the commands, if it will not."""
         topic, ours = self._commands.topic_name, self._commands.msg_type.__name__
-        types = {info.topic_type.rpartition("/")[2] for info in self.get_subscriptions_info_by_topic(topic)}
-        if others := types - {ours}:
+        if others := self._other_types():
             advice = f"set stamped:={str(not self._controller.settings.stamped).lower()}"
-            self.resources.warn_throttled(
-                f"a subscriber of {topic} takes {others.pop()}, and will not hear {ours}: {advice}",
-                SUBSCRIBER_WARNING_SECONDS,
-            )
-        elif self._controller.armed and not types:
-            self.resources.warn_throttled(
-                f"nobody listens on {topic}: name the base's topic with cmd_vel:=", SUBSCRIBER_WARNING_SECONDS
-            )
+            return f"a subscriber of {topic} takes {others.pop()}, and will not hear {ours}: {advice}"
+        if not self.count_subscribers(topic):
+            return f"nobody listens on {topic}: name the base's topic with cmd_vel:="
+        return ""
 
     def _apply_settings(self, settings: FollowerSettings) -> None:
         if any(getattr(settings, name) != getattr(self._controller.settings, name) for name in STARTUP_PARAMETERS):

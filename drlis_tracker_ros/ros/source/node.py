@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rclpy.node import Node
 
+from ...core.devices import is_camera
 from ...settings import SourceSettings
 from ..common import parameters
 from ..common.resources import NodeResources
@@ -21,11 +22,12 @@ class SourceNode(Node):
         super().__init__("source", namespace="drlis")
         parameters.declare(self, SourceSettings)
         settings, self.resources = parameters.read(self, SourceSettings), NodeResources(self)
-        source, output = str(settings.source), CameraOutput(self.resources, settings.image_transport == "compressed")
+        source = str(settings.source)
+        output = CameraOutput(self.resources, settings.image_transport == "compressed", is_live := is_camera(source))
         player: Simulation | CaptureDevicePlayer | RecordingPlayer
         if source == "demo":
             player = Simulation(self.resources, output)
-        elif source.isdecimal() or source.startswith("/dev/video"):
+        elif is_live:
             player = CaptureDevicePlayer(self.resources, output, source)
         else:
             player = RecordingPlayer(self.resources, output, Path(source).expanduser())

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
-from sensor_msgs.msg import CameraInfo, Image, RegionOfInterest
+import numpy as np
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, RegionOfInterest
 from std_msgs.msg import Header
 
-from ...core.decoding import decode, stamp_of
+from ...core.decoding import COMPRESSED_DEPTH, decode, stamp_of
 from ...core.errors import InputError
 from ...core.frame import Pixels
 from ...datasets.bags.bag import Bag
@@ -20,7 +21,8 @@ from ...datasets.bags.messages import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, dese
 from ...datasets.bags.topics import BagFootage
 from ...datasets.footage import open_footage
 from ...datasets.paths import bag_files
-from ..common.messages import header_at
+from ...localization.depth import read_depth
+from ..common.messages import header_at, image_message
 from ..common.resources import NodeResources
 from .camera_output import CameraOutput
 
@@ -37,7 +39,8 @@ class CaptureDevicePlayer:
     """Seconds between ticks. It is short because each read blocks until the camera has an image."""
 
     def __init__(self, resources: NodeResources, output: CameraOutput, name: str) -> None:
-        self._resources, self._output, self._name = resources, output, int(name) if name.isdecimal() else name
+        self._resources, self._output = resources, output
+        self._name = int(name) if name.isdecimal() else str(Path(name).expanduser())
         self._capture = cv2.VideoCapture(self._name)
         resources.callback(self._capture.release)
         if not self._capture.isOpened():
@@ -58,7 +61,7 @@ class RecordedMessage(NamedTuple):
 
     stamp: int
     frame: str
-    content: Pixels | Image | CameraInfo
+    content: Pixels | Image | CompressedImage | CameraInfo
     """The image to track, a depth image, or a calibration."""
 
 
@@ -81,7 +84,13 @@ class RecordingPlayer:
             infos = [
                 topic for name in (info, beside) for topic in bag.topics(CAMERA_INFO) if _is_same_topic(topic, name)
             ]
-            others = [topic for topic in bag.topics(IMAGE) if _is_same_topic(topic, depth)] + infos[:1]
+            depths = [
+                topic
+                for name in (depth, depth + COMPRESSED_DEPTH)
+                for topic in bag.topics(IMAGE, COMPRESSED_IMAGE)
+                if topic.strip("/") == name.strip("/")
+            ]
+            others = depths[:1] + infos[:1]
             self._read = lambda: self._bag_messages(bag, image, others)
         else:
             footage = open_footage(path)
@@ -97,7 +106,7 @@ class RecordingPlayer:
         while True:
             last = offset = None
             for item in self._read():
-                if not isinstance(item.content, (Image, CameraInfo)):
+                if isinstance(item.content, np.ndarray):
                     if last is not None:
                         yield min(max(item.stamp - last, 0), LONGEST_GAP_NS) / 1e9
                     while last is None and not self._output.tracker_state:
@@ -113,12 +122,12 @@ class RecordingPlayer:
                 raise InputError(f"{self._path} has no readable image")
             yield HOLD_SECONDS
 
-    def _publish(self, content: Pixels | Image | CameraInfo, header: Header) -> None:
-        if isinstance(content, (Image, CameraInfo)):
-            content.header = header
-            (self._output.depths if isinstance(content, Image) else self._output.infos).publish(content)
-        else:
+    def _publish(self, content: Pixels | Image | CompressedImage | CameraInfo, header: Header) -> None:
+        if isinstance(content, np.ndarray):
             self._output.send(content, header)
+        else:
+            content.header = header
+            (self._output.infos if isinstance(content, CameraInfo) else self._output.depths).publish(content)
 
     def _bag_messages(self, bag: Bag, image: str, others: list[str]) -> Iterator[RecordedMessage]:
         for record in bag.records([image, *others]):
@@ -126,8 +135,10 @@ class RecordingPlayer:
                 message = deserialize(record)
                 if record.topic.name == image:
                     content = decode(message).bgr()
+                elif record.topic.type == CAMERA_INFO:
+                    content = _info_message(message)
                 else:
-                    content = _depth_message(message) if record.topic.type == IMAGE else _info_message(message)
+                    content = _depth_message(message, self._output.depths.msg_type)
                 yield RecordedMessage(stamp_of(message) or record.received, message.header.frame_id, content)
             except InputError as error:
                 self._resources.warn_throttled(f"skipping a message on {record.topic.name}: {error}")
@@ -138,8 +149,13 @@ def _is_same_topic(recorded: str, name: str) -> bool:
     return recorded.removesuffix("/compressed").strip("/") == name.strip("/")
 
 
-def _depth_message(message: Any) -> Image:
-    """Copies a depth image that was read from a bag into an rclpy message."""
+def _depth_message(message: Any, kind: type) -> Image | CompressedImage:
+    """Copies a depth image that was read from a bag into an rclpy message of this kind."""
+    if kind is CompressedImage:
+        return CompressedImage(format=message.format, data=array.array("B", message.data.tobytes()))
+    if hasattr(message, "format"):
+        samples, metres = read_depth(message)
+        return image_message((samples * (1e3 * metres)).clip(0, 65535).round().astype(np.uint16), Header())
     fields = {name: getattr(message, name) for name in ("height", "width", "encoding", "is_bigendian", "step")}
     return Image(data=array.array("B", message.data.tobytes()), **fields)
 

@@ -19,7 +19,9 @@ from ..common.resources import NodeResources
 from ..common.transforms import TransformPublisher
 from .camera_output import CameraOutput
 
-FLOOR_FRAME = "demo_floor"
+FLOOR_FRAME, BASE_FRAME = "demo_floor", "demo/base_link"
+OPTICAL_AXES = (-0.5, 0.5, -0.5, 0.5)
+"""The quaternion that turns a robot's axes into those of a camera that looks ahead."""
 FIRST_BOX_INTERVAL = 0.5
 """Seconds between attempts to give the tracker its first box."""
 
@@ -35,10 +37,13 @@ class Simulation:
         self.paused = False
         """While this is set, the scene does not start to move, even if the tracker is ready."""
         self._first_boxes = resources.publisher(msg.Box, "init_box")
-        resources.subscribe(Twist, "cmd_vel", lambda twist: self.world.command(twist.linear.x, twist.angular.z))
-        self._camera_transform: TransformPublisher | None = None
+        for topic in ("cmd_vel", "follow/dry_run"):
+            resources.subscribe(Twist, topic, lambda twist: self.world.command(twist.linear.x, twist.angular.z))
+        self._transforms: list[TransformPublisher] = []
         with suppress(InputError):
-            self._camera_transform = TransformPublisher(resources, "camera", "the camera's frame")
+            self._transforms = [
+                TransformPublisher(resources, frame, "the demo's TF") for frame in (BASE_FRAME, "camera")
+            ]
         centre = WIDTH / 2 - 0.5, HEIGHT / 2 - 0.5
         matrix = [FOCAL, 0.0, centre[0], 0.0, FOCAL, centre[1], 0.0, 0.0, 1.0]
         self._info = CameraInfo(width=WIDTH, height=HEIGHT, distortion_model="plumb_bob", d=[0.0] * 5, k=matrix)
@@ -48,21 +53,21 @@ class Simulation:
         world, output = self.world, self._output
         if world.time or (output.tracker_state == msg.TrackingStatus.TRACKING and not self.paused):
             world.step()
-            self.view = world.shot()
         elif (
             output.tracker_state == msg.TrackingStatus.IDLE
             and time.monotonic() - self._box_sent_at > FIRST_BOX_INTERVAL
         ):
             self._box_sent_at = time.monotonic()
             self._first_boxes.publish(box_message(self.view.box, Header()))
+        self.view = world.shot()
         header = self._info.header = output.header() if stamp is None else header_at(stamp, "camera")
-        if self._camera_transform:
-            # The quaternion turns the floor's axes by the robot's heading, and then into the optical frame.
-            cos, sin = math.cos(world.heading / 2) / 2, math.sin(world.heading / 2) / 2
-            place = world.place.real, world.place.imag, world.camera_height
-            self._camera_transform.send(
-                Header(stamp=header.stamp, frame_id=FLOOR_FRAME), place, (-cos - sin, cos - sin, sin - cos, cos + sin)
+        if self._transforms:
+            base, camera = self._transforms
+            heading = 0.0, 0.0, math.sin(world.heading / 2), math.cos(world.heading / 2)
+            base.send(
+                Header(stamp=header.stamp, frame_id=FLOOR_FRAME), (world.place.real, world.place.imag, 0.0), heading
             )
+            camera.send(Header(stamp=header.stamp, frame_id=BASE_FRAME), (0.0, 0.0, world.camera_height), OPTICAL_AXES)
         output.infos.publish(self._info)
         output.depths.publish(image_message(self.view.depth, header))
         output.send(self.view.image, header)

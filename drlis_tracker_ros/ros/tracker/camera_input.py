@@ -9,10 +9,11 @@ from typing import Any
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
-from ..common.executor import call_after_pending, with_message_info
+from ...core.decoding import COMPRESSED_DEPTH, VIDEO_ADVICE, VIDEO_TYPES
+from ..common.executor import call_after_pending, sent_time, with_message_info
 from ..common.loss_counting import LossCountingSubscription
 from ..common.resources import NodeResources
-from ..common.transport import NEWEST_BEST_EFFORT, NEWEST_RELIABLE, large_image_profile
+from ..common.transport import NEWEST_BEST_EFFORT, NEWEST_RELIABLE, RECORDED_IMAGES, large_image_profile
 from .tuning import TUNING
 
 
@@ -30,8 +31,8 @@ class CameraInput:
 
     def __init__(self, resources: NodeResources, name: str, compressed: bool, on_image: Callable[[Any], None]) -> None:
         self._resources, self._node, self._name, self._on_image = resources, resources.node, name, on_image
-        self._type = CompressedImage if compressed else Image
         self.topic: str = self._node.resolve_topic_name(name)
+        self._type = CompressedImage if compressed or self.topic.endswith(COMPRESSED_DEPTH) else Image
         if compressed and not self.topic.endswith("/compressed"):
             self.topic += "/compressed"
         # Depth is optional, unless the user has remapped its topic.
@@ -40,7 +41,11 @@ class CameraInput:
         """How many images have been delivered to `on_image`."""
         self.missed = 0
         """How many images were lost in transport, or were replaced by a newer one before their turn."""
-        self._sequence_number = 0
+        self.sent_time: float | None = None
+        """The publisher's system time when it sent the newest image, if the middleware gives it."""
+        self.is_recorded: bool | None = None
+        """Whether a publisher plays a recording. It is None until one has been seen."""
+        self._sequence_number = self._publisher_count = 0
         self._pending: Any | None = None
         self._receive_callback = with_message_info(resources.while_open(self._receive))
         self._deliver_callback = resources.while_open(self._deliver)
@@ -51,11 +56,13 @@ class CameraInput:
         """Adapts to the publishers' reliability, and warns if images do not arrive. Call it a few times a second."""
         now = time.monotonic()
         review_due = now - self._reviewed_at > TUNING.camera_review_seconds
-        if self._matched and not review_due and now - self._received_at < TUNING.camera_pause_seconds:
-            return
         # Counting is much cheaper than listing, and most nodes never get a depth image.
-        present = self._node.count_publishers(self.topic)
-        publishers = self._node.get_publishers_info_by_topic(self.topic) if present else []
+        last_count, self._publisher_count = self._publisher_count, self._node.count_publishers(self.topic)
+        is_unchanged = self._publisher_count == last_count and now - self._received_at < TUNING.camera_pause_seconds
+        if self._matched and is_unchanged and not review_due:
+            return
+        publishers = self._node.get_publishers_info_by_topic(self.topic) if self._publisher_count else []
+        self.is_recorded = any(map(_plays_a_recording, publishers)) if publishers else None
         reliable = all(info.qos_profile.reliability == ReliabilityPolicy.RELIABLE for info in publishers)
         wanted = NEWEST_RELIABLE if reliable else NEWEST_BEST_EFFORT
         if publishers and wanted is not self._qos:
@@ -78,7 +85,7 @@ class CameraInput:
         """Keeps the message until the executor has served what else is waiting."""
         previous, self._sequence_number = self._sequence_number, info.get("publication_sequence_number") or 0
         self.missed += max(self._sequence_number - previous - 1, 0) if previous else 0
-        self._received_at = time.monotonic()
+        self._received_at, self.sent_time = time.monotonic(), sent_time(info)
         replaced, self._pending = self._pending, message
         if replaced is None:
             call_after_pending(self._node, self._deliver_callback)
@@ -109,9 +116,16 @@ class CameraInput:
     def _cause_of_silence(self, published_types: set[str]) -> str:
         if not published_types:
             return f"nobody publishes it. Name the camera's topic with {self._name}:="
+        if any(kind.endswith(VIDEO_TYPES) for kind in published_types):
+            return VIDEO_ADVICE
         if f"sensor_msgs/msg/{self._type.__name__}" not in published_types:
             return f"it carries {', '.join(sorted(published_types))}, not {self._type.__name__}. Check image_transport"
         return f"its publisher is silent, or every frame is lost in transport. {_profile_advice()}"
+
+
+def _plays_a_recording(publisher: Any) -> bool:
+    """Whether a publisher is the source node with a recording or the demo, or `ros2 bag play`."""
+    return bool(publisher.qos_profile.lifespan == RECORDED_IMAGES.lifespan or publisher.node_name == "rosbag2_player")
 
 
 def _profile_advice() -> str:

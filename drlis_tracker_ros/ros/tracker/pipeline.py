@@ -45,7 +45,7 @@ class TrackingPipeline:
         self._clicks = ClickInput(resources, self.camera.topic, self._on_clicked_box)
         tracker = getattr(session.tracker, "box_tracker", None)
         self._selector = SelectorClient(resources, tracker) if isinstance(tracker, TrackerSwitch) else None
-        self._poses = PoseOutput(resources, settings, self.camera.topic)
+        self._poses = PoseOutput(resources, settings, self.camera, session.id)
         self._debug_images = DebugImageOutput(resources, settings.debug_rate)
         self._diagnostics = DiagnosticsOutput(resources, self.camera, session)
 
@@ -77,6 +77,7 @@ class TrackingPipeline:
 
     def _on_image(self, message: Any) -> None:
         session, selector = self._session, self._selector
+        self._poses.on_image(message)
         if selector and selector.skips_image():
             self._diagnostics.skipped += 1
             return

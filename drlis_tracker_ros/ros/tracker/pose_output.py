@@ -10,23 +10,35 @@ from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
 
 from ... import msg
+from ...control.mounting import Mounting
+from ...control.target_gate import TargetGate
+from ...control.tuning import TUNING as FOLLOWING
 from ...core.errors import InputError
-from ...localization.locator import TargetLocation, TargetLocator, TopicNames, Vector
+from ...localization.depth_images import TopicNames
+from ...localization.locator import TargetLocation, TargetLocator, Vector
+from ...localization.report import TargetReport
 from ...settings import TrackerSettings
 from ...streaming.session import FrameResult
+from ..common.messages import target_message
 from ..common.resources import NodeResources
-from ..common.transforms import TransformLookup, TransformPublisher, transform_point
-from ..common.transport import NEWEST_BEST_EFFORT
+from ..common.transforms import TransformLookup, TransformPublisher
+from ..common.transport import LATCHED, NEWEST_BEST_EFFORT
 from .camera_input import CameraInput
 from .markers import MarkerOutput
 from .tuning import TUNING
 
+LEVEL_CAMERA = Mounting.looking_ahead()
+
 
 class PoseOutput:
-    """Connects a `TargetLocator` to the topics bearing, pose, target and markers, and to TF."""
+    """Connects a `TargetLocator` to the topics bearing, pose, target and markers, and to TF.
 
-    def __init__(self, resources: NodeResources, settings: TrackerSettings, image_topic: str) -> None:
-        self._resources = resources
+    The pose, its frame and its markers are published only for frames on which the follower would drive.
+    """
+
+    def __init__(self, resources: NodeResources, settings: TrackerSettings, camera: CameraInput, session: int) -> None:
+        self._resources, self._camera, self._session = resources, camera, session
+        self._gate, self._target_number, self._has_latched_info = TargetGate(), 0, False
         self._tf_lookup = (
             TransformLookup(resources, settings.target_frame, "target_frame") if settings.target_frame else None
         )
@@ -34,7 +46,7 @@ class PoseOutput:
             TransformPublisher(resources, settings.publish_frame, "publish_frame") if settings.publish_frame else None
         )
         self._depth = CameraInput(resources, "depth", False, self._on_depth)
-        topics = TopicNames(image_topic, self._depth.topic, resources.node.resolve_topic_name("camera_info"))
+        topics = TopicNames(camera.topic, self._depth.topic, resources.node.resolve_topic_name("camera_info"))
         self._locator = TargetLocator(
             settings, topics, lambda text: resources.warn_throttled(text, TUNING.setup_warning_seconds)
         )
@@ -44,10 +56,14 @@ class PoseOutput:
         self._targets, self._markers = resources.publisher(msg.Target, "target"), MarkerOutput(resources)
         self._outputs = self._bearings, self._poses, self._targets, self._markers.publisher
 
+    def on_image(self, message: Any) -> None:
+        clock = self._resources.node.get_clock().now().nanoseconds / 1e9
+        self._locator.freshness.add(message, clock, time.monotonic(), self._camera.sent_time)
+
     def on_result(self, result: FrameResult) -> None:
         """Locates the target if anyone listens. With depth it always does, so that the target's height is learned."""
         wanted = self._tf_publisher or any(output.get_subscription_count() for output in self._outputs)
-        if wanted or self._locator.has_depth(result.arrived):
+        if wanted or self._locator.depths.are_arriving(result.arrived):
             self._locator.add_result(result)
             self._publish_ready()
 
@@ -55,41 +71,70 @@ class PoseOutput:
         """Forgets the target, and publishes that there is none."""
         self._locator.forget()
         self._markers.clear()
-        self._targets.publish(msg.Target(header=header))
+        self._targets.publish(msg.Target(header=header, session=self._session))
 
     def tick(self) -> None:
         self._depth.tick()
         self._publish_ready()
         self._markers.tick()
+        if self._locator.info is None and not self._has_latched_info:
+            self._subscribe_to_latched_info()
+
+    def _subscribe_to_latched_info(self) -> None:
+        """Asks for a calibration that was sent once. Asking an ordinary publisher would make both sides warn."""
+        node = self._resources.node
+        publishers = node.get_publishers_info_by_topic(node.resolve_topic_name("camera_info"))
+        if any(info.qos_profile.durability == LATCHED.durability for info in publishers):
+            self._resources.subscribe(CameraInfo, "camera_info", self._on_info, LATCHED)
+            self._has_latched_info = True
 
     def _on_info(self, info: CameraInfo) -> None:
         self._locator.info = info
 
     def _on_depth(self, depth: Any) -> None:
-        self._locator.add_depth(depth, time.monotonic())
+        self._locator.depths.add(depth, time.monotonic())
         self._publish_ready()
 
     def _publish_ready(self) -> None:
         """Publishes the results whose depth image has arrived, or that have waited long enough for it."""
         for location in self._locator.ready_locations(time.monotonic()):
-            if self._targets.get_subscription_count():
-                self._targets.publish(_target_message(location))
-            if location.bearing:
-                x, y, z = location.bearing
-                if self._bearings.get_subscription_count():
-                    self._bearings.publish(Vector3Stamped(header=location.result.header, vector=Vector3(x=x, y=y, z=z)))
-                if location.range:
-                    self._publish_pose(location.result, (location.range * x, location.range * y, location.range * z))
+            self._publish(location, time.monotonic())
+
+    def _publish(self, location: TargetLocation, now: float) -> None:
+        (result, bearing, metres), has_follower = location, bool(self._targets.get_subscription_count())
+        report = self._locator.report(location, now, has_follower)
+        if (is_recorded := self._camera.is_recorded) is None:
+            report = report._replace(problem=report.problem or "the camera's publisher is not known yet")
+        if has_follower:
+            self._targets.publish(
+                target_message(report._replace(session=self._session, recorded=bool(is_recorded)), result.header)
+            )
+        is_sure = self._is_sure(report, now)
+        if bearing:
+            x, y, z = bearing
+            if self._bearings.get_subscription_count():
+                self._bearings.publish(Vector3Stamped(header=result.header, vector=Vector3(x=x, y=y, z=z)))
+            if metres and is_sure:
+                self._publish_pose(result, (metres * x, metres * y, metres * z))
+
+    def _is_sure(self, report: TargetReport, now: float) -> bool:
+        if report.number != self._target_number:
+            self._gate, self._target_number = TargetGate(), report.number
+        elif self._gate.trusted and now - self._gate.trusted.time > FOLLOWING.pose_memory:
+            self._gate.forget()
+        self._gate.take(report, LEVEL_CAMERA, now)
+        return not self._gate.reason
 
     def _publish_pose(self, result: FrameResult, point: Vector) -> None:
         header = result.header
         if self._tf_lookup:
             try:
-                point = transform_point(self._tf_lookup.lookup(result), point)
+                mounting = Mounting.of_image_frame(header.frame_id, *self._tf_lookup.lookup(result))
             except InputError as error:
                 self._resources.warn_throttled(f"no pose in target_frame: {error}")
                 return
-            header = Header(stamp=header.stamp, frame_id=self._tf_lookup.frame)
+            x, y, z = (mounting.rotation @ point + mounting.position).tolist()
+            header, point = Header(stamp=header.stamp, frame_id=self._tf_lookup.frame), (x, y, z)
         if self._poses.get_subscription_count():
             pose = PoseStamped(header=header)
             pose.pose.position.x, pose.pose.position.y, pose.pose.position.z = point
@@ -97,16 +142,3 @@ class PoseOutput:
         if self._tf_publisher:
             self._tf_publisher.send(header, point)
         self._markers.add(header.frame_id, point, result.target.number)
-
-
-def _target_message(location: TargetLocation) -> msg.Target:
-    result = location.result
-    return msg.Target(
-        header=result.header,
-        number=result.target.number,
-        lost=result.estimate.lost,
-        confidence=float(result.estimate.confidence),
-        bearing=location.bearing or (0.0, 0.0, 0.0),
-        range=location.range or 0.0,
-        age=time.monotonic() - result.arrived,
-    )
