@@ -31,6 +31,9 @@
     target_height: 0.0
     # Whether to treat the depth image as aligned with the colour image even if their TF frames differ.
     depth_is_registered: false
+    # Images that arrive more than this many seconds after they were taken give no pose, and stop the follower. Range:
+    # 0.05 to 3600.
+    max_image_delay: 0.5
     # The TF frame in which `pose` is published. If empty, it is the image's optical frame.
     target_frame: ""
     # The name of a TF frame to broadcast at the target's position. If empty, none is broadcast.
@@ -69,6 +72,22 @@
     # The follower disarms after this many seconds without a message on follow/heartbeat. 0 turns this off. Range: 0 to
     # 60.
     heartbeat_timeout: 0.0
+    # The width of the path that must be free of obstacles, in metres. Range: 0.05 to 5.
+    robot_width: 0.5
+    # The robot passes under anything higher than this, in metres. Range: 0.05 to 5.
+    robot_height: 1.2
+    # How many metres the robot reaches ahead of its camera. Anything nearer is taken for a part of the robot. Range: 0
+    # to 5.
+    robot_front: 0.0
+    # The robot's front stops this many metres before an obstacle. Range: 0.6 to 10.
+    obstacle_margin: 0.6
+    # How hard the base is sure to brake, in metres per second squared. It sets the stopping distance. Range: 0.05 to
+    # 20.
+    deceleration: 1.0
+    # The seconds that the base takes to act on a command. It adds to the stopping distance. Range: 0 to 5.
+    latency: 0.25
+    # Whether something else stops the base for obstacles. If not, speeds above 0.3 m/s need depth or a scan.
+    externally_guarded: false
     # Whether to publish TwistStamped instead of Twist on cmd_vel.
     stamped: false
     # The robot's TF frame. It is used to look up the camera's mounting, and in TwistStamped.

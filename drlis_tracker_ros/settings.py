@@ -225,7 +225,7 @@ class FollowerSettings(ValidatedSettings):
     )
     externally_guarded: bool = _parameter(
         False,
-        "Whether something else stops the base for obstacles. If not, it needs depth or a scan to exceed 0.3 m/s.",
+        "Whether something else stops the base for obstacles. If not, speeds above 0.3 m/s need depth or a scan.",
     )
     stamped: bool = _parameter(False, "Whether to publish TwistStamped instead of Twist on cmd_vel.")
     base_frame: str = _parameter(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +27,13 @@ class Plane(NamedTuple):
 class FloorFinder:
     """The floor is a large plane that faces upward and has almost nothing below it.
 
-    It is remembered while it is out of view, and is never replaced by a higher plane, such as the top of a crate.
+    It is remembered while it is out of view, and is not replaced by a higher plane, such as the top of a crate.
     """
 
     def __init__(self) -> None:
         self.plane: Plane | None = None
+        self._frames_by_height: Counter[int] = Counter()
+        """In how many frames the floor was found at each height, in steps of `FLOOR.max_rise`."""
         self._rng = np.random.default_rng(0)
 
     def update(self, points: Array, mounting: Mounting) -> Plane | None:
@@ -38,8 +41,16 @@ class FloorFinder:
         if len(points) >= FLOOR.min_points:
             sample = points[:: len(points) // FLOOR.sampled_points + 1]
             found = self.plane and self._refitted(self.plane, sample, mounting)
-            self.plane = found or self._refitted(self._best_guess(sample, mounting), sample, mounting) or self.plane
+            if found := found or self._refitted(self._best_guess(sample, mounting), sample, mounting):
+                self.plane = found
+                self._frames_by_height[round(found.height / FLOOR.max_rise)] += 1
         return self.plane
+
+    def _least_height(self) -> float:
+        """The camera's height above the highest plane that is often the floor. A glitch must not replace that."""
+        often = FLOOR.usual_share * self._frames_by_height.total()
+        usual = [steps * FLOOR.max_rise for steps, frames in self._frames_by_height.items() if frames > often]
+        return min([self.plane.height, *usual]) if self.plane else 0.0
 
     def _best_guess(self, points: Array, mounting: Mounting) -> Plane:
         """RANSAC, with most of its triples from the rows at the bottom, which may be all that shows of the floor."""
@@ -69,7 +80,7 @@ class FloorFinder:
             variances[1] > FLOOR.min_extent**2
             and _may_be_floor(up[None], np.array([plane.height]), mounting)[0]
             and (above < -2 * tolerances).mean() < FLOOR.max_share_below
-            and not (self.plane and plane.height < self.plane.height - FLOOR.max_rise)
+            and plane.height > self._least_height() - FLOOR.max_rise
             and (up @ mounting.rotation[2] > math.cos(FLOOR.doubtful_tilt) or _has_upright_things(above, tolerances))
         )
         return plane if is_floor else None

@@ -83,7 +83,7 @@ class FollowController:
             return "the robot will not drive until the target is further away than the set distance"
         if not (limit := self.obstacles.speed_limit(limits, 0.0, now)):
             return f"the robot will not drive yet: {BLOCKED}"
-        if limit < limits.max_speed and not self.obstacles.has_source:
+        if limits.max_speed > limit == OBSTACLES.unguarded_speed:
             return f"the robot will follow at {OBSTACLES.unguarded_speed:g} m/s at most, as it cannot see obstacles"
         return "the robot will follow"
 

@@ -42,12 +42,14 @@ class ObstacleMonitor:
     def __init__(self) -> None:
         self._readings: dict[str, Reading] = {}
         self._floor, self._half_view = FloorFinder(), 0.0
+        self._depth_guards = False
+        """Whether the depth has ever had enough readings over the path to be relied on."""
         self._passed: Places = np.empty(0, complex)
         """What has left the image at its sides. A door frame is out of view just when the robot might turn into it."""
 
     @property
     def has_source(self) -> bool:
-        return bool(self._readings)
+        return self._depth_guards or SCAN in self._readings
 
     def problem(self, now: float) -> str:
         """Why the path ahead is unknown, or an empty text."""
@@ -77,19 +79,23 @@ class ObstacleMonitor:
             self._readings[SCAN] = Reading(now, places, np.zeros(len(places)), delay)
 
     def add_depth(self, report: TargetReport, mounting: Mounting, settings: FollowerSettings, now: float) -> None:
-        """Takes in the points of a report, if it has any. Depth is no source if it is all holes or looks elsewhere."""
+        """Takes in the points of a report, if it has any. Depth is no source if it looks elsewhere."""
         left_edge, right_edge, top, bottom = report.view
         if not right_edge > left_edge:
             return
         half_view, time = math.atan(min(-left_edge, right_edge)), now - report.depth_age
-        looks_ahead = abs(mounting.yaw) < half_view / 2
-        if DEPTH not in self._readings and not (looks_ahead and report.coverage > OBSTACLES.good_coverage):
-            return
-        if not (looks_ahead and report.coverage > OBSTACLES.min_coverage):
-            problem = "shows nothing ahead, as when something is too near" if looks_ahead else "does not look ahead"
-            self._readings[DEPTH] = Reading(time, problem=problem)
+        if abs(mounting.yaw) > half_view / 2:
+            if DEPTH in self._readings:
+                self._readings[DEPTH] = Reading(time, problem="does not look ahead")
             return
         points = np.asarray(report.points, float).reshape(-1, 3)
+        is_blind = report.coverage < OBSTACLES.min_coverage and (
+            self._depth_guards or len(points) > OBSTACLES.dense_points
+        )
+        if is_blind and not (SCAN in self._readings or settings.externally_guarded):
+            self._readings[DEPTH] = Reading(time, problem="shows nothing ahead, as when something is too near")
+            return
+        self._depth_guards |= report.coverage > OBSTACLES.good_coverage
         floor = self._floor.update(points, mounting)
         up, forward = floor.up if floor else mounting.rotation[2], mounting.rotation[0]
         forward = (forward - (forward @ up) * up) / math.sqrt(1 - (forward @ up) ** 2)
@@ -108,7 +114,7 @@ class ObstacleMonitor:
     def forget_depth(self) -> None:
         """Starts afresh with another tracker, which may have another camera."""
         self._readings.pop(DEPTH, None)
-        self._floor = FloorFinder()
+        self._floor, self._depth_guards = FloorFinder(), False
         self.forget_passed()
 
     def forget_passed(self) -> None:
@@ -127,10 +133,8 @@ class ObstacleMonitor:
 
     def speed_limit(self, settings: FollowerSettings, turn_rate: float, now: float) -> float:
         """The speed from which the robot can still stop in time, on its present heading and on the one it turns to."""
-        if not self._readings:
-            return math.inf if settings.externally_guarded else OBSTACLES.unguarded_speed
         readings = [*self._readings.values(), Reading(now, self._passed, np.zeros(len(self._passed)))]
-        limits = []
+        limits = [math.inf if self.has_source or settings.externally_guarded else OBSTACLES.unguarded_speed]
         for reading in readings:
             reaction = settings.latency + reading.delay + now - reading.time
             headings = 1, cmath.rect(1, -turn_rate * reaction)

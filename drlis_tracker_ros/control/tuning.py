@@ -74,6 +74,8 @@ class FloorTuning:
     camera_heights: tuple[float, float] = (0.06, 3.0)
     max_rise: float = 0.05
     """A plane that is higher than the known floor by more than this is an obstacle's top."""
+    usual_share: float = 0.1
+    """A height at which the floor was found in this share of the frames stays known."""
     max_tilt: float = math.radians(78)
     max_measured_tilt: float = math.radians(20)
     """How far the floor may be from the pitch that is assumed, and from a roll or a pitch that TF gives."""
@@ -106,7 +108,9 @@ class ObstacleTuning:
     max_distance: float = 30.0
     good_coverage: float = 0.4
     min_coverage: float = 0.2
-    """Depth becomes a source with readings in the first share of the path's image, and is blind under the second."""
+    """Depth guards the path once the first share of the path's image has readings, and is blind under the second."""
+    dense_points: int = 900
+    """An image with this many points comes from a working sensor, so a hole over the path may be a near obstacle."""
     scan_sector: float = math.radians(10)
     """A scanner must have a beam within this angle of straight ahead."""
     max_scan_delay: float = 0.5

@@ -1,11 +1,15 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from simulation import follow
 
+from drlis_tracker_ros.benchmark.following import loop
+from drlis_tracker_ros.benchmark.following.scenarios import walk_through
+from drlis_tracker_ros.benchmark.following.sensors import SimulatedCamera
 from drlis_tracker_ros.registry import MODELS, create_tracker
 from drlis_tracker_ros.settings import FollowerSettings
+from drlis_tracker_ros.sim.contents import Obstacle
 from drlis_tracker_ros.sim.world import BOARD_CROSSES, PERSON_HEIGHT, SPEED, World
 
 DISTANCE = FollowerSettings.distance
@@ -16,10 +20,37 @@ def tracker():
     return create_tracker("drlis", "cpu")
 
 
+def follow(world, tracker, seconds, target_height=0.0, **limits):
+    """Returns the truth on each frame, with the point, the command and the state that the loop produced."""
+    return [
+        SimpleNamespace(
+            time=world.time,
+            place=world.place,
+            distance=world.distance,
+            visible=view.visible,
+            centre=view.centre,
+            point=location and location.range and np.multiply(location.range, location.bearing),
+            command=command,
+            state=state,
+        )
+        for view, location, command, state in loop.follow(
+            world, tracker, seconds, SimulatedCamera(), FollowerSettings(**limits), target_height
+        )
+    ]
+
+
 def path(*corners):
-    """Returns a walk through these points on the floor, at the scene's walking speed."""
-    times = np.append(0, np.cumsum(abs(np.diff(corners)))) / SPEED
-    return lambda time: (complex(np.interp(time, times, corners)), PERSON_HEIGHT)
+    return walk_through(corners, SPEED)[0]
+
+
+@pytest.mark.parametrize(("height", "camera_height"), [(0.2, 0.85), (0.7, 0.4)])
+def test_it_stops_before_a_crate_and_goes_on_once_that_is_gone(tracker, height, camera_height):
+    crate = Obstacle(lambda time: 2.5 if time < 4.5 else 2.5 + 5j, 0.25, height)
+    world = World(lambda _: (5 + 0.5j, PERSON_HEIGHT), camera_height, board=False, people=[], obstacles=[crate])
+    steps = follow(world, tracker, 9)
+    assert 0.3 < steps[4 * 30].place.real < 2.5 - 0.6
+    assert (steps[4 * 30].state, steps[4 * 30].command.speed) == ("waiting: an obstacle is in the way", 0)
+    assert abs(steps[-1].distance - DISTANCE) < 0.3
 
 
 def test_it_holds_its_distance_round_corners_and_when_the_target_stops(tracker):
@@ -51,7 +82,7 @@ def test_it_stops_for_a_full_occlusion_and_resumes(model):
 def test_a_low_camera_without_depth_never_comes_too_close(tracker, walk, distance):
     world = World(walk, camera_height=0.25, board=False)
     start = world.distance
-    steps = follow(world, tracker, 10, depth=False, target_height=PERSON_HEIGHT, distance=distance)
+    steps = follow(world, tracker, 10, PERSON_HEIGHT, distance=distance, externally_guarded=True)
     assert min(step.distance for step in steps) > min(distance - 0.3, start - 1e-6)
     assert start < 2 or steps[-1].distance < 3.4, "it does approach a target that it sees whole"
 

@@ -117,6 +117,7 @@ def test_a_compressed_image_is_decoded_by_content():
         (("jpeg", png[:40]), "not a whole"),
         (("", b""), "no data"),
         (("compressedDepth", png), "depth"),
+        (("h264", png), "H.264 and other video streams are not supported"),
     ]:
         with pytest.raises(InputError, match=cause):
             decode(SimpleNamespace(format=message[0], data=message[1]))

@@ -60,3 +60,35 @@ def test_a_field_of_view_spans_the_image():
 def test_an_unusable_calibration_is_refused(fields, cause):
     with pytest.raises(InputError, match=cause):
         camera_model_from_info(camera_info(**fields), SIZE, False)
+
+
+@pytest.mark.parametrize(
+    ("k", "cause"),
+    [
+        ([1, 0, 0, 0, 1, 0, 0, 0, 1], "focal lengths"),
+        ([0.7, 0, 0.5, 0, 0.9, 0.5, 0, 0, 1], "focal lengths"),
+        ([460, 0, 320, 0, 4.6, 240, 0, 0, 1], "focal lengths"),
+        ([460, 0, 0, 0, 460, 0, 0, 0, 1], "principal point"),
+        ([900, 0, 640, 0, 900, 360, 0, 0, 1], "principal point"),
+    ],
+)
+def test_a_calibration_that_no_camera_has_is_refused(k, cause):
+    with pytest.raises(InputError, match=cause):
+        camera_model_from_info(camera_info(k=k), SIZE, False)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_ray_is_on_the_side_of_its_pixel_and_in_order_or_there_is_none(seed):
+    rng, is_fisheye = np.random.default_rng(seed), seed % 2
+    focal, terms = rng.uniform(150, 400), (rng.uniform(-0.4, 0.1, 4) * (1, 0.3, 0.1 * is_fisheye, 0)).tolist()
+    model = "equidistant" if is_fisheye else "plumb_bob"
+    info = camera_info(k=[focal, 0, 319.5, 0, focal, 239.5, 0, 0, 1], distortion_model=model, d=terms)
+    camera = camera_model_from_info(info, SIZE, False)
+    slopes = camera.rays(np.column_stack([np.arange(330.0, 640, 5), np.full(62, 240.0)]))[:, 0]
+    found = slopes[~np.isnan(slopes)]
+    assert len(found) > 5
+    assert found[0] > 0
+    assert (np.diff(found) > 0).all()
+    if np.isnan(slopes[-1]):
+        with pytest.raises(InputError, match="cannot be inverted"):
+            camera.ray((635, 240))

@@ -1,4 +1,6 @@
 import math
+import struct
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -6,9 +8,10 @@ import pytest
 from images import header
 from simulation import camera_info, depth_image
 
-from drlis_tracker_ros import Box, Estimate
+from drlis_tracker_ros import Box, Estimate, InputError
 from drlis_tracker_ros.localization.depth import read_depth, target_depth
-from drlis_tracker_ros.localization.locator import TargetLocator, TopicNames
+from drlis_tracker_ros.localization.depth_images import TopicNames
+from drlis_tracker_ros.localization.locator import TargetLocator
 from drlis_tracker_ros.localization.tuning import TUNING
 from drlis_tracker_ros.settings import TrackerSettings
 from drlis_tracker_ros.sim.textures import TARGET, draw_person
@@ -61,6 +64,43 @@ def test_a_target_without_readings_has_no_depth_and_not_that_of_the_background(b
     assert depth_in(person(0.0, behind)) is None
 
 
+@pytest.mark.parametrize("loosening", [1.0, 1.3, 1.6])
+@pytest.mark.parametrize("walls", [1.7, 1.9, 2.0])
+def test_someone_in_a_doorway_is_not_given_the_range_of_the_room_behind(walls, loosening):
+    box = Box(240, 30, 160, 420)
+    samples = person(1.9, 6.0, box)
+    samples[:, :223] = samples[:, 417:] = walls
+    assert depth_in(samples, box.scaled(loosening)) == pytest.approx(1.9, abs=0.21)
+    samples[samples == np.float32(1.9)] = 0
+    assert depth_in(samples, box) in (None, pytest.approx(walls))
+
+
+def compressed_depth(samples, encoding, terms=(0, 0), codec="compressedDepth png"):
+    data = struct.pack("<i2f", 0, *terms) + cv2.imencode(".png", samples.astype(np.uint16))[1].tobytes()
+    return SimpleNamespace(format=f"{encoding}; {codec}", data=data)
+
+
+def test_compressed_depth_gives_metres_in_both_encodings():
+    metres, terms = person(), (10100.0, -1009.0)
+    metres[0] = np.inf
+    inverse = np.where(metres < 10, terms[0] / metres + terms[1], 0)
+    for message in (
+        compressed_depth(np.nan_to_num(1000 * metres, posinf=0), "16UC1"),
+        compressed_depth(inverse, "32FC1", terms),
+    ):
+        samples, unit = read_depth(message)
+        assert samples * unit == pytest.approx(np.nan_to_num(metres, posinf=0), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("codec", "length", "cause"), [("compressedDepth rvl", None, "png"), ("compressedDepth", 9, "no data")]
+)
+def test_compressed_depth_that_cannot_be_read_names_the_cause(codec, length, cause):
+    message = compressed_depth(person(), "16UC1", codec=codec)
+    with pytest.raises(InputError, match=cause):
+        read_depth(SimpleNamespace(format=message.format, data=message.data[:length]))
+
+
 class Rig:
     """Feeds a locator boxes and depth images, on a clock of its own."""
 
@@ -72,7 +112,7 @@ class Rig:
         self.locator.info, self.first = camera_info(), BOX
 
     def depth(self, samples, offset=0.0, **fields):
-        self.locator.add_depth(depth_image(samples, round(1e9 * (100 + self.now + offset)), **fields), self.now)
+        self.locator.depths.add(depth_image(samples, round(1e9 * (100 + self.now + offset)), **fields), self.now)
         return list(self.locator.ready_locations(self.now))
 
     def frame(self, box=BOX, lost=False):
@@ -129,6 +169,22 @@ def test_unusable_depth_gives_no_range_and_the_cause(offset, fields, cause):
     rig = Rig()
     assert rig.ranges([person()] * 30, offset, **fields)[:25] == [None] * 25
     assert cause in rig.warnings[-1]
+
+
+def test_depth_that_freezes_gives_no_range_and_its_age_grows():
+    rig = Rig()
+    rig.ranges(person(2 + 0.001 * index) for index in range(20))
+    assert rig.ranges([person(2.019)] * 40)[-1] is None
+    assert rig.locator.report(rig.frame()[-1], rig.now).depth_age > 1
+    assert "frozen" in rig.warnings[-1]
+
+
+def test_depth_without_noise_may_stay_the_same_until_the_target_moves():
+    rig = Rig()
+    assert rig.ranges([person()] * 40)[-1] == 2.0
+    for _ in range(20):
+        locations = rig.frame(BOX.scaled(1.3)) + rig.depth(person())
+    assert locations[-1].range is None
 
 
 def test_frames_that_coincide_can_be_declared_registered():

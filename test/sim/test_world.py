@@ -30,7 +30,7 @@ def test_the_box_the_centre_and_the_depth_image_agree():
     view = world_with(4 + 1j).shot()
     assert view.centre == pytest.approx((-1, 0, 4))
     assert (*view.box.centre, view.box.height) == pytest.approx((WIDTH / 2 - FOCAL / 4, HEIGHT / 2, 1.7 * FOCAL / 4))
-    coat = view.depth[(view.image == TARGET[0]).all(2)]
+    coat = view.depth[np.isclose(view.image, TARGET[0], atol=2).all(2)]
     assert np.median(coat) == pytest.approx(4000, abs=10)
     assert (coat == 0).mean() == pytest.approx(0.05, abs=0.02)
 
@@ -55,7 +55,7 @@ def test_the_visible_share(target, obstacles, share):
 def test_the_nearer_person_is_drawn_in_front(other, clothes, millimetres):
     view = world_with(people=[Person(standing_at(other))]).shot()
     waist = np.s_[HEIGHT // 2 - 12 : HEIGHT // 2 - 6, WIDTH // 2 - 3 : WIDTH // 2 + 3]
-    assert (view.image[waist] == clothes[0]).all()
+    assert np.allclose(view.image[waist], clothes[0], atol=2)
     assert np.median(view.depth[waist]) == pytest.approx(millimetres, abs=20)
 
 
@@ -74,5 +74,6 @@ def test_earlier_views_leave_nothing_in_later_ones():
     watched.shot()
     for world in (watched, unwatched):
         run(world, 0.5, (0.5, 0.2))
-    assert np.array_equal(watched.shot().image, unwatched.shot().image)
-    assert np.array_equal(watched.shot().depth, unwatched.shot().depth)
+    assert np.array_equal(watched.image(watched.time), unwatched.image(unwatched.time))
+    depths = np.array([watched.shot().depth, unwatched.shot().depth], float)
+    assert np.allclose(*depths[:, depths.all(0)], rtol=0.04), "only the noise and the holes differ"

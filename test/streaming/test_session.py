@@ -128,3 +128,11 @@ def test_a_large_target_in_a_jpeg_is_decoded_smaller_and_tracked_at_full_size(se
     assert min(overlaps) > 0.75
     assert kinds == (Frame, *[ReducedFrame] * 4, Frame, ReducedFrame, ReducedFrame)
     assert session.frame.bgr().shape == (960, 1281, 3)
+
+
+def test_a_box_on_a_frame_just_before_the_history_is_refused(tracker, warnings, scene):
+    session = TrackingSession(tracker, 7 * scene.image(0).nbytes, warnings.append)
+    for index in range(20):
+        session.process_image(StampedImage(raw(scene.image(index), stamp=stamp(index))))
+    assert session.request_target(scene.box(1), stamp(1)) is None
+    assert "history_mb" in warnings[0]

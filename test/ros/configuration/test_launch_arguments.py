@@ -48,6 +48,17 @@ def test_a_mistake_is_refused_with_its_cause(arguments, cause):
         launch(**arguments)
 
 
+def test_a_camera_is_known_by_what_it_is_and_not_by_its_name(tmp_path):
+    (device := tmp_path / "by-id").symlink_to("/dev/null")
+    assert "follower" in launch(source=str(device), follow="true", cmd_vel="/cmd_vel").nodes
+    with pytest.raises(InputError, match="must not drive"):
+        launch(source="/dev/shm/run.mp4", follow="true", cmd_vel="/cmd_vel")
+
+
+def test_tf_can_be_moved_into_a_namespace():
+    assert launch(tf="/robot1/tf").remappings[-2:] == [("/tf", "/robot1/tf"), ("/tf_static", "/robot1/tf_static")]
+
+
 def test_a_setting_for_a_node_that_is_not_started_gets_a_warning(root, tmp_path):
     shipped = root / "config/tracker.yaml"
     (edited := tmp_path / "edited.yaml").write_text(shipped.read_text().replace("max_speed: 1.0", "max_speed: 0.2"))

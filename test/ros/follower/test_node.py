@@ -1,14 +1,20 @@
 import itertools
+import os
+import re
 import signal
+import sys
+from contextlib import suppress
 
 import pytest
 from drlis_tracker_ros.msg import Target
 from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from graph import header_at
-from std_msgs.msg import Empty
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Empty, String
 from std_srvs.srv import SetBool
 
 from drlis_tracker_ros.control.tuning import TUNING
+from drlis_tracker_ros.ros.configuration.parameter_checks import SHARED_FLAGS_VARIABLE
 
 
 @pytest.fixture
@@ -29,7 +35,7 @@ def speeds(commands):
 
 @pytest.fixture
 def driving(probe, start_node, observe):
-    node, commands = start_node(command="follower"), probe.listen(Twist, "cmd_vel")
+    node, commands = start_node(command="follower", externally_guarded="true"), probe.listen(Twist, "cmd_vel")
     probe.wait_for(lambda: "disarmed" in node.log, observe)
     probe.pass_time(0.7, observe)
     assert not commands
@@ -86,13 +92,95 @@ def test_a_base_of_the_other_type_gets_a_warning(probe, start_node):
     assert "takes TwistStamped" in node.log
 
 
-def test_tf_gives_the_cameras_mounting(probe, driving, observe):
-    """A camera that looks to the right has the same target on the robot's right."""
+def test_enable_says_whether_the_robot_will_move(probe, start_node, observe):
+    start_node(command="follower")
+    assert "nobody listens" in enable(probe).message
+    probe.listen(Twist, "cmd_vel")
+    for fields, text in [({"lost": True}, "will not move yet: the target is lost"), ({}, "will follow at 0.3 m/s")]:
+        probe.wait_for(lambda text=text: text in enable(probe).message, lambda fields=fields: observe(**fields))
+
+
+def test_a_scan_lifts_the_speed_limit_and_stops_it_for_an_obstacle_and_when_stale(probe, start_node, observe):
+    start_node(command="follower")
+    commands, states = probe.listen(Twist, "cmd_vel"), probe.listen(String, "follow/state")
+    assert enable(probe).success
+    probe.wait_for(lambda: [command.linear.x for command in commands[-10:]] == [0.3] * 10, observe)
+    scans = probe.node.create_publisher(LaserScan, "scan", 5)
+
+    def drive_until(condition, metres):
+        scan = LaserScan(angle_min=-1.0, angle_increment=0.02, range_min=0.1, range_max=9.0, ranges=[metres] * 100)
+        probe.wait_for(condition, lambda: observe() or not metres or scans.publish(scan), rate=20)
+
+    for metres, state in [(0.5, "waiting: an obstacle is in the way"), (0.0, "waiting: the scan is stale")]:
+        drive_until(lambda: commands[-1].linear.x > 0.8, 6.0)
+        drive_until(lambda state=state: states[-1].data == state and not commands[-1].linear.x, metres)
+
+
+def test_a_scanner_that_was_named_and_is_silent_keeps_it_standing(probe, start_node, observe):
+    node, commands = start_node("-r", "scan:=lidar", command="follower"), probe.listen(Twist, "cmd_vel")
+    assert enable(probe).success
+    probe.wait_for(lambda: f"the scan does not come on {probe.namespace}/lidar" in node.log, observe)
+    assert not commands
+
+
+@pytest.mark.parametrize("is_launched", [False, True])
+def test_killing_its_parent_stops_the_robot(probe, spawn, observe, is_launched):
+    follower = [sys.executable, "-m", "drlis_tracker_ros", "follower", "--ros-args", "-r", f"__ns:={probe.namespace}"]
+    environment = os.environ | ({SHARED_FLAGS_VARIABLE: "1"} if is_launched else {})
+    parent = spawn(["sh", "-c", '"$@" & echo "child $!"; wait', "sh", *follower], env=environment)
+    commands = probe.listen(Twist, "cmd_vel")
+    probe.wait_for(lambda: "child" in parent.log)
+    try:
+        assert enable(probe).success
+        probe.wait_for(lambda: commands and commands[-1].linear.x, observe)
+        parent.popen.kill()
+        probe.wait_for(lambda: "disarmed: the" in parent.log and speeds(commands[-3:]) == [(0, 0)] * 3, observe)
+        probe.wait_for(lambda: bool(probe.node.count_publishers("cmd_vel")) is not is_launched, observe)
+    finally:
+        with suppress(ProcessLookupError):
+            os.kill(int(re.search(r"child (\d+)", parent.log)[1]), signal.SIGTERM)
+
+
+AHEAD, RIGHT, BACK = (-0.5, 0.5, -0.5, 0.5), (0.0, 0.5**0.5, -(0.5**0.5), 0.0), (0.5, 0.5, -0.5, -0.5)
+
+
+def mount(probe, parent, quaternion):
     broadcaster = pytest.importorskip("tf2_ros").StaticTransformBroadcaster(probe.node)
-    mount = TransformStamped(child_frame_id="camera")
-    mount.header.frame_id, turn = "base_link", mount.transform.rotation
-    turn.x, turn.y, turn.z, turn.w = 0.0, 0.5**0.5, -(0.5**0.5), 0.0
-    broadcaster.sendTransform(mount)
-    probe.pass_time(1, observe)
-    assert enable(probe, False).success and enable(probe).success
-    probe.wait_for(lambda: driving[1][-1].angular.z < 0, observe)
+    transform = TransformStamped(child_frame_id="camera")
+    transform.header.frame_id, turn = parent, transform.transform.rotation
+    turn.x, turn.y, turn.z, turn.w = quaternion
+    broadcaster.sendTransform(transform)
+    return broadcaster
+
+
+@pytest.mark.parametrize(
+    ("parent", "quaternion", "turn"),
+    [
+        ("base_link", RIGHT, -1),
+        ("robot1/base_link", RIGHT, -1),
+        ("base_link", (0.0, 0.0, 0.0, 1.0), 1),
+        ("camera_link", AHEAD, 1),
+    ],
+    ids=["looking right", "with a prefix", "a body frame", "only the driver's tree"],
+)
+def test_tf_gives_the_cameras_mounting(probe, start_node, observe, parent, quaternion, turn):
+    _broadcaster = mount(probe, parent, quaternion)
+    start_node(command="follower")
+    commands = probe.listen(Twist, "cmd_vel")
+    enable(probe, False)
+    probe.pass_time(2.5, observe)
+    assert enable(probe).success
+    probe.wait_for(lambda: len(commands) > 30, observe)
+    assert commands[-1].angular.z == pytest.approx(0.71 if turn > 0 else -1.2, abs=0.01)
+
+
+@pytest.mark.parametrize(("parent", "reason"), [("robot1/base_link", "looks backward"), ("chassis", "set base_frame")])
+def test_a_rear_camera_is_not_taken_to_look_ahead(probe, start_node, observe, parent, reason):
+    _broadcaster = mount(probe, parent, BACK)
+    node, commands = start_node(command="follower"), probe.listen(Twist, "cmd_vel")
+    enable(probe, False)
+    probe.pass_time(2.5, observe)
+    enable(probe)
+    probe.pass_time(1.2, observe)
+    assert reason in node.log
+    assert not commands

@@ -1,8 +1,9 @@
+import cv2
 import pytest
 from geometry_msgs.msg import PoseStamped
 from graph import header_at
 from rclpy.serialization import serialize_message
-from sensor_msgs.msg import CameraInfo
+from sensor_msgs.msg import CameraInfo, CompressedImage
 from simulation import camera_info
 
 from drlis_tracker_ros.core.decoding import box_of
@@ -24,28 +25,34 @@ def test_a_video_holds_its_first_frame_for_the_box_and_then_plays(probe, scene, 
     assert box_of(probe.boxes[1]).iou(scene.box(0)) > 0.7
 
 
-def test_a_bag_plays_with_its_depth_and_calibration(probe, start_node, tmp_path):
+@pytest.mark.parametrize(("recorded", "named"), [("", ""), ("/compressedDepth", ""), ("/compressedDepth",) * 2])
+def test_a_bag_plays_with_its_depth_and_calibration(probe, start_node, tmp_path, recorded, named):
     from mcap.writer import Writer
 
-    view, info = World().shot(), CameraInfo(width=640, height=480, k=list(map(float, camera_info().k)))
+    world, info = World(), CameraInfo(width=640, height=480, k=list(map(float, camera_info().k)))
     with (tmp_path / "run.mcap").open("wb") as stream:
         writer, channels = Writer(stream), {}
         writer.start("ros2")
         for index in range(20):
             info.header = header = header_at(index)
+            view = world.shot()
+            png = bytes(12) + cv2.imencode(".png", view.depth)[1].tobytes()
+            compressed = CompressedImage(header=header, format="16UC1; compressedDepth png", data=png)
             messages = {
                 "/cam/camera_info": info,
                 "/cam/color/compressed": jpeg_message(view.image, header, 90),
-                "/cam/depth": image_message(view.depth, header),
+                f"/cam/depth{recorded}": compressed if recorded else image_message(view.depth, header),
             }
             for topic, message in messages.items():
                 schema = writer.register_schema(f"sensor_msgs/msg/{type(message).__name__}", "ros2msg", b"")
                 channels[topic] = channels.get(topic) or writer.register_channel(topic, "cdr", schema)
                 writer.add_message(channels[topic], index, serialize_message(message), index)
         writer.finish()
-    assert "choose one with image:=" in log_of_failed(start_node(command="source", source=tmp_path / "run.mcap"))
+    assert recorded or "choose one with image:=" in log_of_failed(
+        start_node(command="source", source=tmp_path / "run.mcap")
+    )
 
-    names = ("-r", "image:=/cam/color", "-r", "depth:=/cam/depth")
+    names = ("-r", "image:=/cam/color", "-r", f"depth:=/cam/depth{named}")
     start_node(*names)
     start_node(*names, command="source", source=tmp_path / "run.mcap")
     poses = probe.listen(PoseStamped, "pose")

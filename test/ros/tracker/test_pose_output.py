@@ -23,14 +23,16 @@ def camera(probe, shot):
     images, depths = probe.camera(), probe.node.create_publisher(Image, "depth", 5)
     infos, indices = probe.node.create_publisher(CameraInfo, "camera_info", 5), iter(range(10**6))
 
-    def send(depth=True, lag=0, frame="camera", picture=shot.image):
-        header = header_at(index := next(indices))
+    world = World()
+
+    def send(depth=True, lag=0, frame="camera", picture=None):
+        header, view = header_at(index := next(indices)), world.shot()
         infos.publish(CameraInfo(header=header, width=640, height=480, k=list(map(float, camera_info().k))))
-        images.publish(image_message(picture, header))
+        images.publish(image_message(view.image if picture is None else picture, header))
         if depth:
             other = header_at(index - lag)
             other.frame_id = frame
-            depths.publish(image_message(shot.depth, other))
+            depths.publish(image_message(view.depth, other))
         if probe.statuses and not probe.statuses[-1].state:
             probe.send_box(shot.box)
 
