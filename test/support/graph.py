@@ -88,14 +88,21 @@ class Probe:
         self.wait_for(lambda: time.monotonic() > end, each)
 
     def call(self, kind, service, request):
-        """Calls a service as soon as it exists, and returns the response."""
+        """Calls a service as soon as it exists, and returns the response.
+
+        Fast DDS drops a response if the server has not yet discovered the client, so an unanswered call is repeated.
+        """
         if service not in self._clients:
             self._clients[service] = self.node.create_client(kind, service)
         client = self._clients[service]
         self.wait_for(client.service_is_ready)
-        future = client.call_async(request)
-        self.wait_for(future.done)
-        return future.result()
+        futures = []
+        self.wait_for(
+            lambda: any(future.done() for future in futures),
+            lambda: futures.append(client.call_async(request)),
+            rate=0.1,
+        )
+        return next(future for future in futures if future.done()).result()
 
     def send_box(self, box):
         self.wait_for(self._init_boxes.get_subscription_count)
