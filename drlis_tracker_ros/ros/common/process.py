@@ -16,6 +16,7 @@ from ...core.errors import InputError
 from ..configuration.parameter_checks import SHARED_FLAGS_VARIABLE
 from .memory import freeze_long_lived_objects
 from .spinner import Spinner
+from .transport import large_image_profile
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 FIRST_PARENT = os.getppid()
@@ -49,6 +50,8 @@ def run_node(name: str, ros_arguments: Sequence[str]) -> int:
     """
     if name == "tracker":  # Without this, Fast DDS blocks the tracker while the link to a viewer is full.
         os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "DEFAULT?non_blocking=true")
+    elif name == "source" and large_image_profile().exists():  # Without this, its images crowd out its other topics.
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(large_image_profile()))
     try:
         # rclpy's own signal handlers would shut ROS down during a frame, or before the follower's last stop command.
         rclpy.init(args=[f"{name}_node", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
