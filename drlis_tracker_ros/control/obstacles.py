@@ -88,7 +88,11 @@ class ObstacleMonitor:
             if DEPTH in self._readings:
                 self._readings[DEPTH] = Reading(time, problem="does not look ahead")
             return
-        points = np.asarray(report.points, float).reshape(-1, 3)
+        points = np.asarray(report.points, float)
+        if points.size % 3 or not np.isfinite(points).all():
+            self._readings[DEPTH] = Reading(time, problem="has points that are no numbers")
+            return
+        points = points.reshape(-1, 3)
         is_blind = report.coverage < OBSTACLES.min_coverage and (
             self._depth_guards or len(points) > OBSTACLES.dense_points
         )

@@ -68,7 +68,8 @@ class TargetGate:
 
     def take(self, report: TargetReport, mounting: Mounting, now: float) -> None:
         """Takes in the tracker's report on one frame."""
-        valid = 0 <= report.range < math.inf and 0 <= report.age < math.inf and 0 <= report.confidence <= 1
+        amounts = report.range, report.age, report.delay, report.depth_age
+        valid = all(0 <= amount < math.inf for amount in amounts) and 0 <= report.confidence <= 1
         if not report.number:
             self.close(NO_TARGET)
         elif report.problem:

@@ -33,15 +33,12 @@ class ImageHistory:
         self._images.clear()
         self._bytes = 0
 
-    def has_image_near(self, stamp: int) -> bool:
-        return any(abs(image.stamp - stamp) <= TUNING.stamp_tolerance_ns for image in self._images)
-
     def since(self, stamp: int) -> list[StampedImage]:
         """The image nearest to `stamp` and all later ones. A stamp of zero means the newest image."""
         images = list(self._images)
         if not stamp:
             return images[-1:]
-        if not self.has_image_near(stamp):
+        if all(abs(image.stamp - stamp) > TUNING.stamp_tolerance_ns for image in images):
             kept = f"{images[0].stamp / 1e9:.3f} to {images[-1].stamp / 1e9:.3f}"
             raise InputError(
                 f"its stamp {stamp / 1e9:.3f} names no recent frame (those kept are from {kept}); "

@@ -72,7 +72,9 @@ def test_without_a_range_it_only_turns(rig):
     assert {(command.speed, command.turn > 0) for command in rig.run(10, distance=None)} == {(0, True)}
 
 
-@pytest.mark.parametrize("trouble", [{"confidence": 0.1}, {"step": -1000}, {"problem": "the camera is frozen"}])
+@pytest.mark.parametrize(
+    "trouble", [{"confidence": 0.1}, {"step": -1000}, {"problem": "the camera is frozen"}, {"distance": math.nan}]
+)
 def test_a_stop_is_a_burst_of_zeros_and_then_silence(rig, trouble):
     assert rig.run(TUNING.stop_commands + 3, **trouble) == [*STOP, None, None, None]
     assert next(filter(None, rig.run(TUNING.start_frames))).speed == pytest.approx(1.5 / RATE)

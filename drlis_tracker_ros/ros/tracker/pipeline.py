@@ -99,7 +99,8 @@ class TrackingPipeline:
 
     def _on_clicked_box(self, box: Box, stamp: int) -> None:
         # Some viewers stamp a click with the image's time. Others use their own clock, and mean the newest image.
-        self._on_box(box, stamp if self._session.history.has_image_near(stamp) else 0)
+        newest = self._session.history.newest
+        self._on_box(box, stamp if newest and 0 <= newest.stamp - stamp < TUNING.click_lag_seconds * 1e9 else 0)
 
     def _publish(self, estimate: Estimate, arrived: float, cpu_seconds: float) -> None:
         result = self._session.result(estimate, arrived)

@@ -46,7 +46,8 @@ class PoseOutput:
             TransformPublisher(resources, settings.publish_frame, "publish_frame") if settings.publish_frame else None
         )
         self._depth = CameraInput(resources, "depth", False, self._on_depth)
-        topics = TopicNames(camera.topic, self._depth.topic, resources.node.resolve_topic_name("camera_info"))
+        self._info_topic = resources.node.resolve_topic_name("camera_info")
+        topics = TopicNames(camera.topic, self._depth.topic, self._info_topic)
         self._locator = TargetLocator(
             settings, topics, lambda text: resources.warn_throttled(text, TUNING.setup_warning_seconds)
         )
@@ -82,8 +83,8 @@ class PoseOutput:
 
     def _subscribe_to_latched_info(self) -> None:
         """Asks for a calibration that was sent once. Asking an ordinary publisher would make both sides warn."""
-        node = self._resources.node
-        publishers = node.get_publishers_info_by_topic(node.resolve_topic_name("camera_info"))
+        node, topic = self._resources.node, self._info_topic
+        publishers = node.get_publishers_info_by_topic(topic) if node.count_publishers(topic) else []
         if any(info.qos_profile.durability == LATCHED.durability for info in publishers):
             self._resources.subscribe(CameraInfo, "camera_info", self._on_info, LATCHED)
             self._has_latched_info = True

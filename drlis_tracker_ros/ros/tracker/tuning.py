@@ -44,6 +44,8 @@ class TrackerNodeTuning:
 
     click_expiry_seconds: float = 5.0
     """How long a first click waits for the opposite corner, so that a stray click does not spoil the next box."""
+    click_lag_seconds: float = 5.0
+    """A click whose stamp is up to this much older than the newest image names the image that the viewer showed."""
     debug_jpeg_quality: int = 60
     """From 0 to 100. It is low, because the compressed debug image is meant for a slow wireless link."""
     marker_seconds: float = 0.19

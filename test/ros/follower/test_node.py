@@ -45,7 +45,7 @@ def driving(probe, start_node, observe):
 
 
 @pytest.mark.parametrize(
-    "fault", [{"lost": True}, {"header": header_at(0)}, {"bearing": (0.0, 0.0, 0.0)}, {"range": float("nan")}, None]
+    "fault", [{"lost": True}, {"header": header_at(0)}, {"bearing": (0.0, 0.0, 0.0)}, {"delay": float("nan")}, None]
 )
 def test_a_stop_is_a_burst_of_zeros_and_then_silence(probe, driving, observe, fault):
     _, commands = driving
