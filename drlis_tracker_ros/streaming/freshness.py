@@ -37,7 +37,9 @@ class OffsetGrowth:
     """
 
     def __init__(self) -> None:
-        self._start_over(-math.inf, math.inf)
+        self._usual: float | None = None
+        self._steady_since = self._last_ours = -math.inf
+        self._steady_offset = self._last_offset = math.inf
 
     def __call__(self, theirs: float, ours: float) -> float:
         offset, elapsed = ours - theirs, ours - self._last_ours
@@ -54,9 +56,7 @@ class OffsetGrowth:
         return offset - self._usual
 
     def _start_over(self, ours: float, offset: float) -> None:
-        self._usual: float | None = None
-        self._steady_since = self._last_ours = ours
-        self._steady_offset = self._last_offset = offset
+        self._usual, self._steady_since, self._steady_offset = None, ours, offset
 
 
 class DelayMonitor:
