@@ -13,10 +13,18 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ...core.errors import InputError
+from ..configuration.parameter_checks import SHARED_FLAGS_VARIABLE
 from .memory import freeze_long_lived_objects
 from .spinner import Spinner
+from .transport import large_image_profile
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+FIRST_PARENT = os.getppid()
+
+
+def is_orphaned() -> bool:
+    """Whether the process that started this one has ended. A killed `ros2 launch` leaves its nodes running."""
+    return os.getppid() != FIRST_PARENT
 
 
 class RosLogHandler(logging.Handler):
@@ -42,6 +50,8 @@ def run_node(name: str, ros_arguments: Sequence[str]) -> int:
     """
     if name == "tracker":  # Without this, Fast DDS blocks the tracker while the link to a viewer is full.
         os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "DEFAULT?non_blocking=true")
+    elif name == "source" and large_image_profile().exists():  # Without this, its images crowd out its other topics.
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(large_image_profile()))
     try:
         # rclpy's own signal handlers would shut ROS down during a frame, or before the follower's last stop command.
         rclpy.init(args=[f"{name}_node", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
@@ -68,7 +78,8 @@ def _spin_until_signal(spinner: Spinner) -> None:
         if signal.getsignal(number) != signal.SIG_IGN:  # nohup has SIGHUP ignored, and that must stay so.
             signal.signal(number, lambda number, _: received.append(number))
     freeze_long_lived_objects()
-    spinner.spin_until(lambda: received)
+    is_launched = SHARED_FLAGS_VARIABLE in os.environ  # The package's launch file sets it.
+    spinner.spin_until(lambda: received or (is_launched and is_orphaned()))
     # Under launch a Ctrl-C arrives twice, and Python restores the default handlers as it exits, unless they ignore.
     for number in SIGNALS:
         signal.signal(number, signal.SIG_IGN)
