@@ -25,15 +25,28 @@ class PersonVerifier(TargetVerifier):
 
     def __init__(self, networks: IdentityNetworks, model: TargetModel, motion: MotionPrior) -> None:
         super().__init__(networks, model, motion)
-        self._detected_at = motion.seen_at
+        self._detected_at = self._proposed_at = motion.seen_at
         self._crowded_at = self._overlapped_at = -TUNING.alone_seconds
         """When someone was last near the target's place, and when someone last overlapped the target."""
         self._unconfirmed: Box | None = None
         """A person who passed one check as the lost target, and must pass the next one too."""
         self._searches, self._sweeps = itertools.count(), itertools.count()
 
-    def interval(self) -> float:
-        return 0.0 if self._unconfirmed else super().interval()
+    def interval(self, now: float) -> float:
+        if self._unconfirmed:
+            return 0.0
+        return TUNING.long_interval if self._is_long_search(now) else super().interval(now)
+
+    def wants_proposal(self, now: float) -> bool:
+        """The box tracker helps at first with a person whom the detector had missed, and else only now and then."""
+        is_needed = self._unconfirmed or not (self.detected or self._is_long_search(now))
+        if not is_needed and now - self._proposed_at < TUNING.proposal_interval:
+            return False
+        self._proposed_at = now
+        return True
+
+    def _is_long_search(self, now: float) -> bool:
+        return self.lost and self._searched(now) > TUNING.wide_search_seconds
 
     def _find(self, frame: Frame, proposal: Box | None, now: float) -> CheckResult:
         near = self._view_near_target(frame, proposal, now)

@@ -120,8 +120,9 @@ class IdentityTracker:
         self._frame_size, verifier.motion = frame.size, MotionPrior(box, seen_at)
 
     def _propose(self, verifier: TargetVerifier, frame: Frame) -> Estimate:
-        """Runs the box tracker. While a person is lost, it searches only in the frames that are checked."""
-        if verifier.lost and verifier.is_person and not self._is_due(verifier):
+        """Runs the box tracker. While a person is lost, it searches only some of the frames that are checked."""
+        is_resting = verifier.lost and verifier.is_person
+        if is_resting and not (self._is_due(verifier) and verifier.wants_proposal(self._clock.now)):
             if self._switch:
                 self._switch.meter.frames += 1
             return replace(self._last, actions=())
@@ -129,7 +130,7 @@ class IdentityTracker:
 
     def _is_due(self, verifier: TargetVerifier) -> bool:
         slowdown = self._switch.plan.check_slowdown if self._switch else 1.0
-        return self._clock.now - self._checked_at >= slowdown * verifier.interval()
+        return self._clock.now - self._checked_at >= slowdown * verifier.interval(self._clock.now)
 
     def _needs_check(self, verifier: TargetVerifier, frame: Frame, estimate: Estimate) -> bool:
         if verifier.lost:

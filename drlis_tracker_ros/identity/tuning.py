@@ -83,9 +83,11 @@ class IdentityTuning:
 
     # When to check (tracker.py and verifier.py).
     short_interval: float = 0.095
-    """The time between checks while someone is near the target, its score is low, or it is lost."""
+    """The time between checks while someone is near the target, its score is low, or it was just lost."""
     long_interval: float = 0.19
     """The time between checks otherwise."""
+    proposal_interval: float = 0.9
+    """The time between the box tracker's searches for a lost person, each of which costs as much as a check."""
     near_ratio: float = 1.5
     """Someone is near if they reach into a box that is this many times the target's."""
     doubt: float = 0.3

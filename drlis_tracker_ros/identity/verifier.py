@@ -56,9 +56,13 @@ class TargetVerifier(ABC):
     def _survey(self, frame: Frame) -> list[Box]:
         """Returns boxes around the target that hold something else, and could later be taken for it."""
 
-    def interval(self) -> float:
+    def interval(self, now: float) -> float:
         """The seconds from the last check to the next, unless the box tracker gives a reason for an earlier one."""
         return TUNING.short_interval if self.lost or self._at_risk else TUNING.long_interval
+
+    def wants_proposal(self, now: float) -> bool:
+        """Whether the box tracker should search this frame for a lost target. It need not if a detector does."""
+        return True
 
     def check(self, frame: Frame, proposal: Box | None, now: float) -> Box | None:
         """Returns the target's box, or None if it is lost. `proposal` is the box tracker's box, if it has one."""
@@ -105,10 +109,13 @@ class TargetVerifier(ABC):
         """The score that a box needs. The worse its place fits the target's, the better it must look."""
         limits, unseen = self.thresholds, now - self.motion.seen_at
         elsewhere = limits.find + limits.jump * math.exp(-unseen / TUNING.jump_seconds)
-        searched = min(unseen, now)  # The search for a saved target begins at the time 0.
         long_search = limits.long_search / (1 if now - self._company_at < TUNING.company_seconds else 2)
-        elsewhere += long_search * (1 - math.exp(-searched / TUNING.long_search_seconds))
+        elsewhere += long_search * (1 - math.exp(-self._searched(now) / TUNING.long_search_seconds))
         return elsewhere - (elsewhere - limits.keep + self._allowance) * prior
+
+    def _searched(self, now: float) -> float:
+        """The seconds since the target was seen. The search for a saved target begins at the time 0."""
+        return min(now - self.motion.seen_at, now)
 
     @property
     def _allowance(self) -> float:
