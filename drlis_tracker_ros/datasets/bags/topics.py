@@ -79,7 +79,7 @@ def _load(record: Record) -> Frame:
 
 
 def _only_camera(bag: Bag, option: str) -> str:
-    """Returns the bag's one image topic. Compressed depth and the tracker's debug images count only if there is no other."""
+    """Returns the bag's one image topic. Compressed depth and debug images count only if there is no other."""
     topics = bag.topics(IMAGE, COMPRESSED_IMAGE)
     topics = [topic for topic in topics if not topic.endswith(COMPRESSED_DEPTH)] or topics
     cameras = [topic for topic in topics if "debug_image" not in topic.split("/")] or topics
