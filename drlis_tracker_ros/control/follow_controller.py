@@ -40,13 +40,12 @@ class FollowController:
         """Whether the target is in a recording."""
         self.is_dry_run = False
         """Whether the last command must not reach a real base. A stop goes where the movement before it went."""
-        self._moving = False
         self._zeros_left = 0
         self._command, self._commanded_at = VelocityCommand(), 0.0
         self._session, self._target_number = 0, 0
         self._armed_at = self._reported_at = -math.inf
         self._followed: TargetObservation | None = None
-        """The newest observation that the robot has acted on since it last stopped."""
+        """The newest observation that the robot has acted on since it last stopped. It is None while it stands."""
         self._target_speed = 0.0
         """How fast the target is moving away, in metres per second over the ground."""
 
@@ -89,8 +88,7 @@ class FollowController:
 
     def take(self, report: TargetReport, mounting: Mounting, now: float) -> None:
         """Takes in the tracker's report on one frame."""
-        self._reported_at = now
-        self.set_target(report.session, report.number, report.recorded)
+        self._note_target(report, now)
         self.obstacles.add_depth(report, mounting, self.settings, now)
         if abs(mounting.yaw) > TUNING.max_camera_yaw:
             self.gate.close("the camera looks backward, and the robot drives only forward")
@@ -99,12 +97,12 @@ class FollowController:
 
     def refuse(self, report: TargetReport, reason: str, now: float) -> None:
         """Takes the place of `take` for a report that cannot be used."""
-        self._reported_at = now
-        self.set_target(report.session, report.number, report.recorded)
+        self._note_target(report, now)
         self.gate.close(reason)
 
-    def set_target(self, session: int, number: int, recorded: bool = False) -> None:
+    def _note_target(self, report: TargetReport, now: float) -> None:
         """Notes which target the tracker has. A change disarms the robot, even if it never got to see that target."""
+        self._reported_at, session, number, recorded = now, report.session, report.number, report.recorded
         if (session, number, recorded) == (self._session, self._target_number, self.recorded):
             return
         if self._target_number:
@@ -133,7 +131,7 @@ class FollowController:
         else:
             self.obstacles.move(self._command.speed * seconds, self._command.turn * seconds)
             self._estimate_target_speed(seen)
-            self._moving, self._command, self.is_dry_run = True, self._steer(seen, seconds, now), self.recorded
+            self._command, self.is_dry_run = self._steer(seen, seconds, now), self.recorded
             return self._command
         if not self._zeros_left:
             return None
@@ -143,11 +141,11 @@ class FollowController:
     @property
     def stopping(self) -> bool:
         """Whether some of a stop's zero commands have yet to be sent."""
-        return self._zeros_left > 0 and not self._moving
+        return self._zeros_left > 0 and not self._followed
 
     def _stop(self, reason: str) -> None:
-        self._zeros_left = TUNING.stop_commands if self._moving else self._zeros_left
-        self._moving, self._command, self._followed, self._target_speed = False, VelocityCommand(), None, 0.0
+        self._zeros_left = TUNING.stop_commands if self._followed else self._zeros_left
+        self._command, self._followed, self._target_speed = VelocityCommand(), None, 0.0
         self.state = f"waiting: {reason}"
 
     def _lacks_heartbeat(self, now: float) -> bool:

@@ -47,10 +47,6 @@ class ObstacleMonitor:
         self._passed: Places = np.empty(0, complex)
         """What has left the image at its sides. A door frame is out of view just when the robot might turn into it."""
 
-    @property
-    def has_source(self) -> bool:
-        return self._depth_guards or SCAN in self._readings
-
     def problem(self, now: float) -> str:
         """Why the path ahead is unknown, or an empty text."""
         for source, reading in self._readings.items():
@@ -96,7 +92,7 @@ class ObstacleMonitor:
         is_blind = report.coverage < OBSTACLES.min_coverage and (
             self._depth_guards or len(points) > OBSTACLES.dense_points
         )
-        if is_blind and not (SCAN in self._readings or settings.externally_guarded):
+        if is_blind and not self._has_other_guard(settings):
             self._readings[DEPTH] = Reading(time, problem="shows nothing ahead, as when something is too near")
             return
         self._depth_guards |= report.coverage > OBSTACLES.good_coverage
@@ -138,7 +134,7 @@ class ObstacleMonitor:
     def speed_limit(self, settings: FollowerSettings, turn_rate: float, now: float) -> float:
         """The speed from which the robot can still stop in time, on its present heading and on the one it turns to."""
         readings = [*self._readings.values(), Reading(now, self._passed, np.zeros(len(self._passed)))]
-        limits = [math.inf if self.has_source or settings.externally_guarded else OBSTACLES.unguarded_speed]
+        limits = [math.inf if self._depth_guards or self._has_other_guard(settings) else OBSTACLES.unguarded_speed]
         for reading in readings:
             reaction = settings.latency + reading.delay + now - reading.time
             headings = 1, cmath.rect(1, -turn_rate * reaction)
@@ -146,6 +142,10 @@ class ObstacleMonitor:
             braking = settings.deceleration * reaction
             limits.append(math.sqrt(braking**2 + 2 * settings.deceleration * max(free, 0.0)) - braking)
         return min(limits) if min(limits) > OBSTACLES.min_speed else 0.0
+
+    def _has_other_guard(self, settings: FollowerSettings) -> bool:
+        """Whether anything but the depth image keeps the robot off obstacles."""
+        return SCAN in self._readings or settings.externally_guarded
 
 
 def _travel_to_edge(points: Array, forward: Array, slope: float, side: int) -> Array:

@@ -10,7 +10,6 @@ from .mounting import Mounting
 from .tuning import TUNING
 
 CONFIRMING = "confirming the target"
-NO_TARGET = "there is no target"
 
 
 class TargetObservation(NamedTuple):
@@ -71,7 +70,7 @@ class TargetGate:
         amounts = report.range, report.age, report.delay, report.depth_age
         valid = all(0 <= amount < math.inf for amount in amounts) and 0 <= report.confidence <= 1
         if not report.number:
-            self.close(NO_TARGET)
+            self.close("there is no target")
         elif report.problem:
             self.close(report.problem)
         elif report.lost:
