@@ -44,8 +44,14 @@ def _detection_of(networks: IdentityNetworks, frame: Frame, box: Box) -> Box | N
     is_standing = box.height > TUNING.standing_aspect * box.width
     min_score, min_iou = TUNING.weak_detection if is_standing else TUNING.strong_detection
     for view in first_views(frame, box):
-        for person, _ in networks.detect(frame, view, min_score):
+        for person, score in networks.detect(frame, view, min_score):
             is_as_tall = abs(math.log(person.height / box.height)) < TUNING.max_height_mismatch
-            if is_as_tall and person.iou(box) > min_iou:
+            if (is_as_tall and person.iou(box) > min_iou) or (is_standing and _frames_loosely(box, person, score)):
                 return person
     return None
+
+
+def _frames_loosely(box: Box, person: Box, score: float) -> bool:
+    """Whether `box` holds the whole of a plain detection with room to spare, as a box that a finger has drawn does."""
+    is_inside = (person.intersection(box).size / person.size) ** 2 > TUNING.loose_inside
+    return score > TUNING.strong_detection[0] and is_inside and person.height > TUNING.loose_height * box.height

@@ -46,7 +46,7 @@ class TargetModel:
     def learn(self, view: EmbeddedCrop | None, others: Sequence[EmbeddedCrop]) -> None:
         """Adds a view of the target, if there is a clear one, and the `others` who were seen in the same frame."""
         if view:
-            self.views.append(view)
+            self.views = [*self.views, view]  # A new list leaves shallow copies of the model as they are.
             self.learned_views += 1
         if len(self.views) > self._fixed_views + TUNING.gallery:
             del self.views[self._most_redundant_view()]

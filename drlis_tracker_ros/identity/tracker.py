@@ -68,7 +68,7 @@ class IdentityTracker:
         if not (verifier := self.verifier):
             raise InputError("there is no target to save: call init(image, box) first")
         box = verifier.motion.box.in_units_of(self._frame_size[1] if self._frame_size else 1)
-        model = verifier.model
+        model = (verifier.probation or verifier).model
         embeddings = np.vstack([model.views[0].embedding, model.others])
         write_target(Path(path).expanduser(), SavedTarget(model.crops(), verifier.is_person, box, embeddings))
 

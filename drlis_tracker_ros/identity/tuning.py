@@ -56,6 +56,18 @@ class IdentityTuning:
     blend_iou: float = 0.5
     """A detection that overlaps the tracker's box by `blend_iou` moves it by this share. Any other replaces it."""
 
+    # After a long absence (probation.py and verifier.py).
+    absence_seconds: float = 1.5
+    """Whoever is found after this long is on probation, because their place no longer vouches for them."""
+    probation_share: float = 0.87
+    probation_checks: tuple[int, int] = (4, 12)
+    """They pass when the mean score of their last 4 to 12 checks reaches this share of the target's usual score."""
+    probation_confidence: float = 0.5
+    """Until then the confidence is at most this, which is under what a robot needs to start moving."""
+    first_usual_score: float = 0.85
+    usual_score_rate: float = 0.15
+    """The usual score starts at the median of real footage, and moves by this share with each clear view."""
+
     # The confidence (verifier.py and tracker.py).
     confidence_slope: float = 12.0
     """The log-odds that a box is the target grow by this for each unit by which its score passes."""
@@ -116,6 +128,9 @@ class IdentityTuning:
     """The score of such a detection, and its IoU with the box. A wider box may frame a face, or a pram too."""
     max_height_mismatch: float = 0.3
     """The greatest logarithm of the ratio of their heights. A torso has 0.6."""
+    loose_inside: float = 0.75
+    loose_height: float = 0.55
+    """A loose box is a person too, if it holds the first share of a detection that has the second of its height."""
 
     # Learning (target_model.py and the verifiers).
     learning_margin: float = 0.02

@@ -12,6 +12,7 @@ from ..core.geometry import Box, Shift
 from .matching import Match, share_covered
 from .motion import MotionPrior
 from .networks import EmbeddedCrop, IdentityNetworks
+from .probation import Probation
 from .target_model import TargetModel
 from .tuning import TUNING, Thresholds
 
@@ -48,6 +49,10 @@ class TargetVerifier(ABC):
         """When the surroundings were last learned, and when two people were last seen together."""
         self.framing: Shift = (0.0, 0.0, 0.0, 0.0)
         """The shift that makes a detection fit the way in which the user has framed the target."""
+        self.probation: Probation | None = None
+        """It is set while whoever was found after a long absence has yet to prove to be the target."""
+        self._usual_score = TUNING.first_usual_score
+        """The running mean of the target's scores in clear views."""
 
     @abstractmethod
     def _find(self, frame: Frame, proposal: Box | None, now: float) -> CheckResult: ...
@@ -66,6 +71,9 @@ class TargetVerifier(ABC):
 
     def check(self, frame: Frame, proposal: Box | None, now: float) -> Box | None:
         """Returns the target's box, or None if it is lost. `proposal` is the box tracker's box, if it has one."""
+        was_long_gone = self.lost and now - self.motion.seen_at > TUNING.absence_seconds
+        if self.probation and was_long_gone:
+            self.model, self.probation = self.probation.model, None
         target, matches, is_clear, has_neighbour = self._find(frame, proposal, now)
         was_lost, self.lost = self.lost, target is None
         excess = target.excess if target else min(max([-1.0, *(match.excess for match in matches)]), 0.0)
@@ -73,6 +81,9 @@ class TargetVerifier(ABC):
         if not target:
             self.motion.reject()
             return None
+        if was_long_gone:
+            self.probation = Probation(self.model, self.motion, self._usual_score)
+        self._judge(target, is_clear)
         box, self.detected = target.box, target.detected
         if target.detected:
             box = box.shifted(self.framing)
@@ -82,7 +93,16 @@ class TargetVerifier(ABC):
         self._at_risk = has_neighbour or target.score < self.thresholds.find
         if target.excess > TUNING.learning_margin and not was_lost:
             self.learn(frame, target.appearance if is_clear else None, matches, now)
-        return box
+        return None if self.lost else box
+
+    def _judge(self, target: Match, is_clear: bool) -> None:
+        """Limits the confidence during a probation, and otherwise notes how well the target usually scores."""
+        if self.probation and not self.probation.is_passed_with(target.appearance):
+            self.identity_confidence = min(self.identity_confidence, TUNING.probation_confidence)
+            return
+        self.probation = None
+        if is_clear:
+            self._usual_score += TUNING.usual_score_rate * (min(target.score, 1.0) - self._usual_score)
 
     def learn(self, frame: Frame, view: EmbeddedCrop | None, matches: Sequence[Match], now: float) -> None:
         """Learns a `view` of the target, and that whatever lies beside its confirmed box is not the target."""
@@ -90,7 +110,10 @@ class TargetVerifier(ABC):
         if now - self._surveyed_at > min(TUNING.survey_interval, TUNING.first_survey_interval + now / 3):
             self._surveyed_at = now
             others += [self.networks.describe(frame, box) for box in self._survey(frame)]
-        if view or others:
+        if self.probation and any(map(self.probation.prefers, others)):
+            self.model, self.motion, self.lost = self.probation.model, self.probation.motion, True
+            self.probation, self.identity_confidence = None, 0.0
+        elif view or others:
             self.model.learn(view, others)
 
     def _boxes_beside(self, frame: Frame, shifts: Sequence[Shift]) -> list[Box]:
