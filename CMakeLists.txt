@@ -5,6 +5,7 @@ option(DRLIS_WHEEL "Built by setup.py against the ROS wheels; pip installs the m
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(action_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 if(DRLIS_WHEEL)
@@ -21,11 +22,15 @@ if(DRLIS_WHEEL)
 endif()
 
 rosidl_generate_interfaces(${PROJECT_NAME}
-  msg/Box.msg msg/Load.msg msg/Selection.msg msg/Target.msg msg/TrackingStatus.msg DEPENDENCIES std_msgs)
+  msg/Box.msg msg/FollowStatus.msg msg/Load.msg msg/People.msg msg/Person.msg msg/Preview.msg msg/Selection.msg
+  msg/Target.msg msg/TrackingStatus.msg
+  srv/DeleteTarget.srv srv/ListTargets.srv srv/Pick.srv srv/SaveTarget.srv
+  action/FollowTarget.action
+  DEPENDENCIES std_msgs)
 
-install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY config examples launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 # One small executable for each node, so that `ros2 run` and launch files can find it.
-foreach(node follower pick selector source tracker)
+foreach(node follower pick selector source tracker web)
   string(REPLACE tracker node command ${node})
   configure_file(scripts/node.in ${node}_node @ONLY)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/${node}_node DESTINATION lib/${PROJECT_NAME})

@@ -86,7 +86,9 @@ setup(
     license_files=["LICENSE", f"{NAME}/weights/NOTICE"],
     python_requires=">=3.10",
     packages=find_packages(include=[f"{NAME}*"]),
-    package_data={NAME: ["py.typed", "evaluation/*.jinja", "weights/NOTICE", "weights/*.json", "weights/*/*"]},
+    package_data={
+        NAME: ["py.typed", "evaluation/*.jinja", "web/page/*", "weights/NOTICE", "weights/*.json", "weights/*/*"]
+    },
     include_package_data=False,
     install_requires=[
         "jinja2>=3.0",
@@ -103,6 +105,9 @@ setup(
     ],
     extras_require={
         "ros": [
+            "aiohttp>=3.8",
+            "psutil",
+            "qrcode>=7.3",
             "ros-jazzy-diagnostic-msgs==5.3.6",
             "ros-jazzy-geometry-msgs==5.3.6",
             "ros-jazzy-rclpy==7.1.6",
@@ -113,7 +118,7 @@ setup(
         ],
         "gpu": GPU_REQUIREMENTS,
         "train": [*GPU_REQUIREMENTS, "huggingface_hub>=0.20", "onnx>=1.15"],
-        "test": ["pytest>=7"],
+        "test": ["pytest>=7", "playwright"],
     },
     entry_points={"console_scripts": [f"drlis = {NAME}.cli:main"]},
     distclass=RosDistribution,

@@ -38,7 +38,9 @@
     target_frame: ""
     # The name of a TF frame to broadcast at the target's position. If empty, none is broadcast.
     publish_frame: ""
-    # A class name or number. If set, the most central detection of this class on `candidates` becomes the target.
+    # The name of a saved target to look for from the start. Nobody is then picked automatically.
+    target: ""
+    # With person, the nearest person becomes the target. Other classes, by name or number, need `candidates`.
     pick_class: ""
     # Detections that score below this are ignored. Range: 0 to 1.
     pick_score: 0.5
@@ -95,3 +97,10 @@
     # How far the camera is tilted down, in degrees. It is used when TF does not have the camera's mounting. Range: -89
     # to 89.
     camera_pitch: 0.0
+
+/**/web:  # The node reads these when it starts.
+  ros__parameters:
+    # The address on which the page is served. 0.0.0.0 opens it to the network, behind a random token.
+    web_host: 127.0.0.1
+    # The page's TCP port. 0 takes any free one. Range: 0 to 65535.
+    web_port: 8642

@@ -126,9 +126,15 @@ class TrackerSettings(ValidatedSettings):
     publish_frame: str = _parameter(
         "", "The name of a TF frame to broadcast at the target's position. If empty, none is broadcast."
     )
+    target: str = _parameter(
+        "",
+        "The name of a saved target to look for from the start. Nobody is then picked automatically.",
+        or_number=True,
+        common_name=True,
+    )
     pick_class: str = _parameter(
         "",
-        "A class name or number. If set, the most central detection of this class on `candidates` becomes the target.",
+        "With person, the nearest person becomes the target. Other classes, by name or number, need `candidates`.",
         or_number=True,
     )
     pick_score: float = _parameter(0.5, "Detections that score below this are ignored.", range=(0.0, 1.0))
@@ -250,11 +256,22 @@ class SourceSettings(ValidatedSettings):
     )
 
 
+@dataclass(frozen=True)
+class WebSettings(ValidatedSettings):
+    """The web node's parameters. It reads them when it starts."""
+
+    web_host: str = _parameter(
+        "127.0.0.1", "The address on which the page is served. 0.0.0.0 opens it to the network, behind a random token."
+    )
+    web_port: int = _parameter(8642, "The page's TCP port. 0 takes any free one.", range=(0, 65535))
+
+
 NODE_SETTINGS: dict[str, type[ValidatedSettings]] = {
     "tracker": TrackerSettings,
     "selector": SelectorSettings,
     "follower": FollowerSettings,
     "source": SourceSettings,
+    "web": WebSettings,
 }
 """Each node's settings, by the node's default name."""
 

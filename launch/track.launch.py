@@ -24,8 +24,9 @@ from drlis_tracker_ros.ros.configuration.launch_tree import scoped_description
 from drlis_tracker_ros.ros.configuration.parameter_checks import SHARED_FLAGS_VARIABLE
 
 STARTUP_SECONDS = 60.0
-"""A node that reports an error this soon has refused its settings, which ends the launch. The other nodes are built
-to outlive one that is killed or fails later."""
+"""A node that reports an error this soon has refused its settings, which ends the launch. A node that crashes or is
+killed is started again, and the others are built to outlive that."""
+RESPAWN_SECONDS = 1.0
 
 
 def node_action(name: str, namespace: str, plan: LaunchPlan) -> Node:
@@ -47,6 +48,8 @@ def node_action(name: str, namespace: str, plan: LaunchPlan) -> Node:
         additional_env={SHARED_FLAGS_VARIABLE: "1"},
         output="screen",
         on_exit=fail_if_refused,
+        respawn=True,
+        respawn_delay=RESPAWN_SECONDS,
     )
 
 

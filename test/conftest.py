@@ -69,3 +69,10 @@ def write_clip(scene):
         return folder
 
     return write
+
+
+@pytest.fixture(autouse=True)
+def ros_home(tmp_path_factory, monkeypatch):
+    """Keeps saved targets and logs out of the user's own ROS home."""
+    monkeypatch.setenv("ROS_HOME", str(folder := tmp_path_factory.mktemp("ros_home")))
+    return folder

@@ -15,10 +15,11 @@ from collections.abc import Sequence
 
 from ..core.errors import InputError
 from ..core.limits import MAX_PIXELS
-from . import annotate, benchmark, costs, demo, doctor, evaluate, node, track, train
+from . import annotate, benchmark, costs, demo, doctor, evaluate, node, targets, track, train
 
 INSTALL_HINTS = {
     "rclpy": "it needs ROS 2: source your installation, or install this package with the extra [ros]",
+    **dict.fromkeys(("aiohttp", "psutil", "qrcode"), "the page needs it: run `pip install aiohttp psutil qrcode`"),
     **dict.fromkeys(("torch", "onnx", "safetensors", "huggingface_hub"), "install this package with the extra [train]"),
 }
 """What to tell the user when one of these optional modules is not installed."""
@@ -37,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a subcommand and returns its exit code. Expected errors are printed as one line, without a traceback."""
     parser = argparse.ArgumentParser(prog="drlis", description="Single-target tracking for ROS 2.")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for command in (demo, doctor, track, evaluate, annotate, train, benchmark, costs, node):
+    for command in (demo, doctor, track, evaluate, annotate, train, benchmark, costs, targets, node):
         command.add_to(commands)
     options, rest = parser.parse_known_args(arguments)
     if rest and options.command not in node.COMMANDS:

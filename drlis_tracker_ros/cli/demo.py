@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import argparse
 import logging
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
+from ..settings import WebSettings
 from .options import Commands, add_device
 
 if TYPE_CHECKING:
@@ -22,11 +23,25 @@ def add_to(commands: Commands) -> None:
     parser = commands.add_parser("demo", help="watch the nodes steer a simulated robot after someone")
     parser.add_argument("--headless", action="store_true", help="open no window")
     parser.add_argument("--out", type=Path, default=Path("drlis-demo.mp4"), help="the annotated video (%(default)s)")
+    page = parser.add_argument_group("doing it yourself")
+    page.add_argument("--web", action="store_true", help="run until stopped, and pick and follow from the web page")
+    page.add_argument("--host", default=WebSettings.web_host, help="the page's address; 0.0.0.0 lets a phone in")
+    page.add_argument("--port", type=int, default=WebSettings.web_port, help="the page's port (%(default)s)")
     add_device(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
+    if options.web:
+        from ..ros.demo.interactive import run_interactive_demo
+
+        with suppress(KeyboardInterrupt):
+            run_interactive_demo(options.device, WebSettings(options.host, options.port))
+    else:
+        _run_by_itself(options)
+
+
+def _run_by_itself(options: argparse.Namespace) -> None:
     from ..ros.demo.node import run_demo
     from ..sim.pillar_scene import RATE
     from ..viz.display import Display
@@ -54,5 +69,7 @@ def run(options: argparse.Namespace) -> None:
         f"and the pose was at most {max(result.pose_errors, default=1.0):.1%} off.\n"
         f"The robot followed at {min(result.distances):.2f} to {max(result.distances):.2f} m, slowed to "
         f"{result.hidden_speed:.2f} m/s while the target was hidden, and ended {result.last_distance:.2f} m behind.\n"
+        f"It stood for {result.blocked_seconds:.1f} s before a crate, and came no nearer than "
+        f"{result.crate_distance:.2f} m. On {result.wrong_boxes} frames the box was not on the target.\n"
         f"Saved {options.out}"
     )

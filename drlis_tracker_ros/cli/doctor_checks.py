@@ -95,6 +95,7 @@ CHECKS = {
     "bags": Check(partial(_imports, "..datasets.bags.topics", "mcap"), "run `pip install rosbags mcap`"),
     "windows": Check(partial(_imports, "tkinter"), "sudo apt install python3-tk"),
     "the nodes": Check(_ros, "source ROS 2 and this package's workspace, or install it with the extra [ros]"),
+    "the page": Check(partial(_imports, "..web.server"), "run `pip install aiohttp psutil qrcode`"),
     "shared memory": Check(_shared_memory, "in Docker, add --shm-size=256m"),
     "launch files": Check(partial(_imports, "launch_ros"), f"{APT_INSTALL_ROS}ros2launch"),
     "TF frames": Check(partial(_imports, "tf2_ros"), f"{APT_INSTALL_ROS}tf2-ros-py"),

@@ -107,7 +107,7 @@ def run(options: argparse.Namespace) -> int:
         and not (clip.box or clip.tracks or clip.truth_topic or clip.is_crowd)
     ):
         picker = BoxPicker()
-        playback = Playback(clip, picker.first_box, evaluation.replays)
+        playback = Playback(clip, lambda first: picker.first_box(first.frame), evaluation.replays)
         if not playback.init_boxes:
             clips = [replace(clip, box=next(iter(playback)).init_box)]
             picker.close()

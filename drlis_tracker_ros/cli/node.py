@@ -13,7 +13,8 @@ COMMANDS = {
     "selector": "run the selector node",
     "follower": "run the follower node",
     "source": "publish the demo scene, a video, a bag or a camera",
-    "pick": "drag a box around the target of a running tracker node",
+    "pick": "click a person, or drag a box around the target of a running tracker node",
+    "web": "serve the page from which a phone picks the target and lets the robot follow",
 }
 
 

@@ -148,12 +148,12 @@ def clips_of(path: Path, options: argparse.Namespace, with_truth: bool = True) -
     return [replace(clip, **given) for clip in clips]
 
 
-def one_clip(options: argparse.Namespace) -> Clip:
+def one_clip(options: argparse.Namespace, picks: bool = False) -> Clip:
     """Returns the single clip that the options select.
 
-    With `--box`, a ground truth file that happens to lie beside the footage is not read.
+    With `--box`, or if the command `picks` the target, a ground truth file beside the footage is not read.
     """
-    clips = clips_of(options.source, options, with_truth=bool(options.clip or not options.box))
+    clips = clips_of(options.source, options, with_truth=bool(options.clip or not (options.box or picks)))
     targets = [target for clip in clips for target in clip.per_target()]
     if len(targets) > 1:
         raise InputError(f"{options.source} has {len(targets)} clips; choose one with --clip: {_names(targets)}")

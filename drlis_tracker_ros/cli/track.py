@@ -5,19 +5,27 @@ from __future__ import annotations
 import argparse
 import csv
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from ..core.files import replacing
-from ..registry import MODELS, NAMES, create_tracker
+from ..registry import MODELS, NAMES, create_tracker, open_identity_networks
 from ..settings import TrackerSettings
 from .options import Commands, add_clip_options, add_device, add_identity, at_least, one_clip, positive
+
+if TYPE_CHECKING:
+    from ..datasets.playback import Playback
 
 
 def add_to(commands: Commands) -> None:
     parser = commands.add_parser("track", help="track a target through a video, a folder of images or a bag")
     parser.add_argument("source", type=Path, metavar="SOURCE", help="a video, a folder of images, a bag or a manifest")
     add_clip_options(parser)
+    parser.add_argument(
+        "--pick", choices=["nearest"], help="track the nearest person in the first frame that has anyone"
+    )
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE.csv", help="the CSV file to write, with one row for each frame"
     )
@@ -50,6 +58,20 @@ def add_to(commands: Commands) -> None:
     parser.set_defaults(run=run)
 
 
+def _from_nearest_person(options: argparse.Namespace) -> Playback:
+    """Plays the clip from the first person who is found, whatever boxes the recording itself has."""
+    from ..datasets.nearest_person import nearest_person
+    from ..datasets.playback import Playback
+
+    if options.box or options.truth or options.truth_topic:
+        raise InputError("--pick chooses the target, so it does not go with --box, --truth or --truth-topic")
+    clip = replace(one_clip(options, picks=True), box=None, tracks=(), truth_topic=None)
+    networks = open_identity_networks("cpu", options.threads, options.weights)
+    playback: Playback = Playback(clip, lambda decoded: nearest_person(networks, playback.footage, decoded))
+    playback.init_boxes.clear()
+    return playback
+
+
 def run(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
@@ -59,9 +81,11 @@ def run(options: argparse.Namespace) -> None:
     from ..viz.box_picker import BoxPicker
     from ..viz.drawing import annotate, video_file
 
-    clip = one_clip(options)
     picker = BoxPicker()
-    playback = Playback(clip, picker.first_box)
+    if options.pick:
+        playback = _from_nearest_person(options)
+    else:
+        playback = Playback(one_clip(options), lambda first: picker.first_box(first.frame))
     outputs = [path.resolve() for path in (options.out, options.video, options.bag) if path]
     inputs = {path.resolve() for path in (options.source, options.truth, playback.footage.path) if path}
     if len(set(outputs) - inputs) < len(outputs):

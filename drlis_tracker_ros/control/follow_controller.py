@@ -8,9 +8,11 @@ from typing import NamedTuple
 from ..core.errors import InputError
 from ..localization.report import TargetReport
 from ..settings import FollowerSettings
+from .goal import Goal
 from .mounting import Mounting
 from .obstacles import ObstacleMonitor
-from .target_gate import CONFIRMING, TargetGate, TargetObservation
+from .status import Reason, State, Status
+from .target_gate import TargetGate, TargetObservation
 from .tuning import OBSTACLES, TUNING
 
 BLOCKED = "an obstacle is in the way"
@@ -26,14 +28,18 @@ class VelocityCommand(NamedTuple):
 class FollowController:
     """Turns the tracker's reports into velocity commands.
 
-    It moves only while it is armed, its `gate` is open and its `obstacles` are known. `state` says in words what it is
-    doing and why.
+    It moves only while it is armed, its `gate` is open and its `obstacles` are known. `status` says what it is doing
+    and why.
     """
 
     def __init__(self, settings: FollowerSettings) -> None:
-        self.settings = settings
+        self.parameters = self.settings = settings
+        """The node's parameters, and those in force, which a goal may change."""
+        self.goal: Goal | None = None
         self.gate, self.obstacles = TargetGate(), ObstacleMonitor()
-        self.armed, self.state = False, "disarmed"
+        self.status = Status(State.DISARMED, Reason.NOT_ARMED)
+        self.disarmed_for = Reason.NOT_ARMED, ""
+        """Why it was last disarmed. This stays when it is armed again."""
         self.heartbeat = -math.inf
         """When the operator's last heartbeat arrived."""
         self.recorded = False
@@ -49,25 +55,40 @@ class FollowController:
         self._target_speed = 0.0
         """How fast the target is moving away, in metres per second over the ground."""
 
-    def arm(self, now: float) -> None:
+    @property
+    def armed(self) -> bool:
+        return self.status.state is not State.DISARMED
+
+    @property
+    def state(self) -> str:
+        """The status in words."""
+        return str(self.status)
+
+    def configure(self, parameters: FollowerSettings) -> None:
+        self.parameters, self.settings = parameters, self.goal.applied_to(parameters) if self.goal else parameters
+
+    def arm(self, now: float, goal: Goal | None = None) -> None:
         """Allows the robot to follow the present target, or else the next one, and no other.
 
+        A `goal` replaces any earlier one, and holds until the robot is disarmed.
         It raises `InputError` if a required heartbeat is missing.
         """
         if self._lacks_heartbeat(now):
             raise InputError(f"there has been no heartbeat in the last {self.settings.heartbeat_timeout:g} s")
+        self.goal = goal or self.goal
+        self.configure(self.parameters)
         if not self.armed:
-            self.armed, self._armed_at = True, now
-            self.gate.forget()
-            self.gate.close(self.gate.reason_at(now) or CONFIRMING)
-            self._stop(self.gate.reason)
+            self._armed_at = now
+            self.gate.confirm_again(now)
+            self._stop(self.gate.code, self.gate.reason)
 
-    def disarm(self, reason: str) -> None:
+    def disarm(self, reason: Reason, cause: str) -> None:
         """Stops the robot until it is armed again."""
         if self.armed:
-            self._stop(reason)
+            self._stop(reason, cause)
             self.obstacles.forget_passed()  # Someone else may move the robot now.
-            self.armed, self.state = False, f"disarmed: {reason}"
+            self.status, self.goal, self.settings = Status(State.DISARMED, reason, cause), None, self.parameters
+            self.disarmed_for = reason, cause
 
     def forecast(self, now: float) -> str:
         """Says in words whether the robot would move if it were armed now, and if not, why."""
@@ -91,14 +112,14 @@ class FollowController:
         self._note_target(report, now)
         self.obstacles.add_depth(report, mounting, self.settings, now)
         if abs(mounting.yaw) > TUNING.max_camera_yaw:
-            self.gate.close("the camera looks backward, and the robot drives only forward")
+            self.gate.close(Reason.NO_BEARING, "the camera looks backward, and the robot drives only forward")
         else:
             self.gate.take(report, mounting, now)
 
     def refuse(self, report: TargetReport, reason: str, now: float) -> None:
-        """Takes the place of `take` for a report that cannot be used."""
+        """Takes the place of `take` for a report whose bearing cannot be used."""
         self._note_target(report, now)
-        self.gate.close(reason)
+        self.gate.close(Reason.NO_BEARING, reason)
 
     def _note_target(self, report: TargetReport, now: float) -> None:
         """Notes which target the tracker has. A change disarms the robot, even if it never got to see that target."""
@@ -106,7 +127,7 @@ class FollowController:
         if (session, number, recorded) == (self._session, self._target_number, self.recorded):
             return
         if self._target_number:
-            self.disarm("the target was changed" if number else "the target was cleared")
+            self.disarm(Reason.TARGET_CHANGED, "the target was changed" if number else "the target was cleared")
         if session != self._session:
             self.obstacles.forget_depth()
         self.gate, self._session, self._target_number, self.recorded = TargetGate(), session, number, recorded
@@ -123,11 +144,13 @@ class FollowController:
             if self.gate.reason:  # Only an armed robot insists on the place where it last saw the target.
                 self.gate.forget()
         elif self._lacks_heartbeat(now):
-            self.disarm("the heartbeat stopped")
+            self.disarm(Reason.NO_HEARTBEAT, "the heartbeat stopped")
+        elif self.goal and self.goal.has_expired(now):
+            self.disarm(Reason.NO_HEARTBEAT, "the link to the operator went silent")
         elif now - (seen.time if seen else self._armed_at) > self.settings.lost_timeout:
-            self.disarm(f"no target for {self.settings.lost_timeout:g} s")
+            self.disarm(Reason.LOST_TIMEOUT, f"no target for {self.settings.lost_timeout:g} s")
         elif reason or not seen:
-            self._stop(reason)
+            self._stop(self.gate.code if self.gate.reason else Reason.OBSTACLES_UNKNOWN, reason)
         else:
             self.obstacles.move(self._command.speed * seconds, self._command.turn * seconds)
             self._estimate_target_speed(seen)
@@ -143,10 +166,10 @@ class FollowController:
         """Whether some of a stop's zero commands have yet to be sent."""
         return self._zeros_left > 0 and not self._followed
 
-    def _stop(self, reason: str) -> None:
+    def _stop(self, reason: Reason, cause: str) -> None:
         self._zeros_left = TUNING.stop_commands if self._followed else self._zeros_left
         self._command, self._followed, self._target_speed = VelocityCommand(), None, 0.0
-        self.state = f"waiting: {reason}"
+        self.status = Status(State.WAITING, reason, cause)
 
     def _lacks_heartbeat(self, now: float) -> bool:
         return 0 < self.settings.heartbeat_timeout < now - self.heartbeat
@@ -160,12 +183,12 @@ class FollowController:
             self._target_speed += (1 - math.exp(-seconds / TUNING.speed_smoothing_time)) * (away - self._target_speed)
 
     def _steer(self, observation: TargetObservation, seconds: float, now: float) -> VelocityCommand:
-        """Applies the proportional control law, within the limits on speed and acceleration, and sets `state`."""
+        """Applies the proportional control law, within the limits on speed and acceleration, and sets `status`."""
         limits, last = self.settings, self._command
         turn = _towards(0.0, TUNING.turn_gain * observation.angle, limits.max_turn_rate)
         turn = _towards(last.turn, turn, limits.max_turn_acceleration * seconds)
         if observation.distance is None:
-            self.state = "turning only: no range"
+            self.status = Status(State.TURNING, Reason.NO_RANGE, "no range")
             return VelocityCommand(0.0, turn)
         gap = observation.distance - limits.distance
         # The square root keeps the approach slow enough to brake within the acceleration limit.
@@ -175,7 +198,11 @@ class FollowController:
         )
         speed = _towards(last.speed, wanted * max(math.cos(observation.angle), 0.0), limits.max_acceleration * seconds)
         safe_speed = self.obstacles.speed_limit(limits, turn, now)
-        self.state = f"waiting: {BLOCKED}" if wanted and not safe_speed else "following"
+        if wanted and not safe_speed:
+            self.status = Status(State.WAITING, Reason.OBSTACLE, BLOCKED)
+        else:
+            has_arrived = gap < TUNING.too_near and wanted < TUNING.standing_speed
+            self.status = Status(State.FOLLOWING, Reason.AT_DISTANCE if has_arrived else Reason.NONE)
         return VelocityCommand(min(speed, safe_speed), turn)
 
 

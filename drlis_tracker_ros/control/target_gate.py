@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..localization.report import TargetReport
 from .mounting import Mounting
+from .status import Reason
 from .tuning import TUNING
 
 CONFIRMING = "confirming the target"
@@ -46,6 +47,8 @@ class TargetGate:
     def __init__(self) -> None:
         self.reason = "nothing has come from the tracker"
         """Why the gate is closed. It is empty while the gate is open."""
+        self.code = Reason.BAD_IMAGES
+        """The same as a constant. It means nothing while the gate is open."""
         self.trusted: TargetObservation | None = None
         """The newest observation that has passed."""
         self._last_stamp, self._confirmed_frames = -1, 0
@@ -57,8 +60,13 @@ class TargetGate:
         self._plausible = True
         """Whether the present run of observations began where the trusted target could have got to."""
 
-    def close(self, reason: str) -> None:
-        self.reason, self._confirmed_frames = reason, 0
+    def close(self, code: Reason, reason: str) -> None:
+        self.code, self.reason, self._confirmed_frames = code, reason, 0
+
+    def confirm_again(self, now: float) -> None:
+        """Makes the target pass several more frames, wherever it is now."""
+        self.forget()
+        self.close(*((self.code, self.reason) if self.reason_at(now) else (Reason.TARGET_UNSURE, CONFIRMING)))
 
     def forget(self) -> None:
         """Forgets where the target was, so that any place is plausible."""
@@ -70,13 +78,13 @@ class TargetGate:
         amounts = report.range, report.age, report.delay, report.depth_age
         valid = all(0 <= amount < math.inf for amount in amounts) and 0 <= report.confidence <= 1
         if not report.number:
-            self.close("there is no target")
+            self.close(Reason.NO_TARGET, "there is no target")
         elif report.problem:
-            self.close(report.problem)
+            self.close(Reason.BAD_IMAGES, report.problem)
         elif report.lost:
-            self.close("the target is lost")
+            self.close(Reason.TARGET_LOST, "the target is lost")
         elif not (valid and 0.99 < math.hypot(*report.bearing) < 1.01):
-            self.close("there is no bearing; the tracker's log says why")
+            self.close(Reason.NO_BEARING, "there is no bearing; the tracker's log says why")
         else:
             position = mounting.on_ground(report.bearing, report.range or None)
             self.observe(TargetObservation(report.stamp, now - report.age, report.confidence, *position))
@@ -87,20 +95,20 @@ class TargetGate:
             return
         went_back, self._last_stamp = observation.stamp < self._last_stamp, observation.stamp
         if observation.confidence < (TUNING.start_confidence if self.reason else TUNING.stop_confidence):
-            self.close("the tracker is unsure")
+            self.close(Reason.TARGET_UNSURE, "the tracker is unsure")
             return
         if not self._continues_the_run(observation):
             # This is decided only where the target reappears. Otherwise a distractor would become plausible by waiting.
             self._plausible = _is_reachable(observation, self.trusted, self._trusted_range)
-            self.close(CONFIRMING)
+            self.close(Reason.TARGET_UNSURE, CONFIRMING)
         elif went_back:
-            self.close("time went back")
+            self.close(Reason.BAD_IMAGES, "time went back")
         elif self.reason:
-            self.reason = CONFIRMING
+            self.code, self.reason = Reason.TARGET_UNSURE, CONFIRMING
         self._seen, self._confirmed_frames = observation, self._confirmed_frames + self._plausible
         self._seen_range = observation if observation.distance else self._seen_range
         if not self._plausible:
-            self.reason = "the target cannot have got there"
+            self.code, self.reason = Reason.TARGET_UNSURE, "the target cannot have got there"
         elif self._confirmed_frames >= TUNING.start_frames:
             self.reason, self.trusted = "", observation
             self._trusted_range = observation if observation.distance else self._trusted_range
@@ -108,7 +116,7 @@ class TargetGate:
     def reason_at(self, now: float) -> str:
         """Returns `reason`, after closing the gate if no new frame has passed for too long."""
         if not self.reason and self.trusted and now - self.trusted.time > TUNING.stale_after:
-            self.close("the input is stale")
+            self.close(Reason.BAD_IMAGES, "the input is stale")
         return self.reason
 
     def _continues_the_run(self, observation: TargetObservation) -> bool:

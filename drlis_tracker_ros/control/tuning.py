@@ -53,6 +53,8 @@ class FollowTuning:
     """Seconds. The time constant of the estimate of the target's speed, which is a noisy difference of ranges."""
     too_near: float = 0.1
     """Metres inside the set distance at which the robot stands still, even if the target is moving away."""
+    standing_speed: float = 0.1
+    """Metres per second. A robot that is this slow, and that near to the set distance, reports that it is there."""
 
 
 @dataclass(frozen=True)

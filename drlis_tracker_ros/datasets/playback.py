@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..core.errors import InputError
-from ..core.frame import Frame
 from ..core.geometry import Box, checked_box
 from ..core.tracker import Estimate
 from .annotations import Labels
@@ -78,10 +77,12 @@ class Playback:
     """Iterates over a clip's frames, from the first one that has a box to start from.
 
     That box comes from the first of these that exists: the clip's own `box`, the bag's `init_box` messages, the ground
-    truth, and the `ask` callback.
+    truth, and the `ask` callback, which may leave a frame out by returning None.
     """
 
-    def __init__(self, clip: Clip, ask: Callable[[Frame], Box] | None = None, recorded: bool = False) -> None:
+    def __init__(
+        self, clip: Clip, ask: Callable[[DecodedFrame], Box | None] | None = None, recorded: bool = False
+    ) -> None:
         """Opens the clip.
 
         With `recorded`, it also reads the boxes that a live node published into the bag, and starts from the first of
@@ -137,7 +138,7 @@ class Playback:
             if not started and not init_box:
                 if not self._ask:
                     raise InputError(f"{self.clip.footage} has no ground truth and no init_box message; give --box")
-                init_box = self._ask(decoded.frame)
+                init_box = self._ask(decoded)
             if init_box:
                 try:
                     init_box = checked_box(init_box, decoded.frame.width, decoded.frame.height)
@@ -149,7 +150,7 @@ class Playback:
             if started := started or init_box is not None:
                 yield LabelledFrame(entry, decoded, init_box, labelled, truth)
         if not started:
-            raise InputError(f"{self.clip.footage} has no box that tracking can start from")
+            raise InputError(f"{self.clip.footage} has no box and no person that tracking can start from")
         if self.labels and not matcher.matched:
             raise InputError(f"{self.clip.footage}: {self._why_empty(matcher)}")
 

@@ -69,7 +69,7 @@ class LabelFile:
 def label_frames(clip: Clip, options: EvaluationOptions, count: int, file: LabelFile, picker: BoxPicker) -> None:
     """Runs the trackers over a clip, and then asks the user to label up to `count` of its frames."""
     clip = replace(clip, tracks=(file.labels,) if file.labels else ())
-    playback = Playback(clip, picker.first_box, options.replays)
+    playback = Playback(clip, lambda first: picker.first_box(first.frame), options.replays)
     first = next(iter(playback))
     if not (playback.init_boxes or playback.labels):
         playback.clip = replace(clip, box=first.init_box)

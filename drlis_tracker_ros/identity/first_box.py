@@ -54,4 +54,6 @@ def _detection_of(networks: IdentityNetworks, frame: Frame, box: Box) -> Box | N
 def _frames_loosely(box: Box, person: Box, score: float) -> bool:
     """Whether `box` holds the whole of a plain detection with room to spare, as a box that a finger has drawn does."""
     is_inside = (person.intersection(box).size / person.size) ** 2 > TUNING.loose_inside
-    return score > TUNING.strong_detection[0] and is_inside and person.height > TUNING.loose_height * box.height
+    is_central = abs(person.centre[0] - box.centre[0]) < TUNING.loose_offset * box.width
+    is_large = person.height > TUNING.loose_height * box.height
+    return score > TUNING.strong_detection[0] and is_inside and is_central and is_large

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from ..core.frame import Frame
@@ -11,6 +12,8 @@ from .tuning import TUNING
 LOCAL_SIZE = (160, 128)
 WIDE_SIZE = (320, 192)
 """The widths and heights of the detector's two inputs, in pixels."""
+WHOLE_ROWS = (128, 288)
+"""The heights to which a whole frame is scaled. The detector finds people who are about 30 to 160 pixels tall."""
 TILE_CENTRES = ((0.5, 0.5), (0.0, 0.5), (1.0, 0.5), (0.0, 0.0), (1.0, 0.0), (0.5, 0.5), (0.0, 1.0), (1.0, 1.0))
 """Where the tiles of a sweep lie, as shares of the frame. The middle, where distant people mostly are, comes first."""
 
@@ -43,6 +46,16 @@ def sweep_view(frame: Frame, turn: int) -> DetectorView:
         return _view(frame, (frame.width / 2, frame.height / 2), _scale_to_fit(frame), WIDE_SIZE)
     x, y = TILE_CENTRES[turn // 2 % len(TILE_CENTRES)]
     return _view(frame, (x * frame.width, y * frame.height), 0.52 * _scale_to_fit(frame), WIDE_SIZE)
+
+
+def whole_views(frame: Frame) -> list[DetectorView]:
+    """The whole frame at two scales: a coarse one for near people, and a fine one for distant ones."""
+    views = []
+    for rows in WHOLE_ROWS:
+        scale = max(frame.height / rows, frame.width / (2 * rows))
+        width, height = (32 * math.ceil(side / scale / 32 - 1e-6) for side in frame.size)
+        views.append(DetectorView(Box(0, 0, scale * width, scale * height), (width, height)))
+    return views
 
 
 def _scale_to_fit(frame: Frame) -> float:

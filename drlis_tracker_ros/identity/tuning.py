@@ -131,6 +131,8 @@ class IdentityTuning:
     loose_inside: float = 0.75
     loose_height: float = 0.55
     """A loose box is a person too, if it holds the first share of a detection that has the second of its height."""
+    loose_offset: float = 0.2
+    """The detection must lie within this share of the box's width from its middle. Otherwise it may be a bystander."""
 
     # Learning (target_model.py and the verifiers).
     learning_margin: float = 0.02
@@ -162,4 +164,33 @@ class IdentityTuning:
     """The embeddings of other people or things that are kept."""
 
 
-TUNING = IdentityTuning()
+@dataclass(frozen=True)
+class PeopleTuning:
+    """The list of everyone in view (people.py). Distances are in a person's own heights."""
+
+    min_score: float = 0.45
+    """Detections that score below this are not listed. It is stricter than a check, where the look must fit too."""
+    max_fine_height: float = 150.0
+    """Someone who is taller than this many pixels of the fine view is left to the coarse one, which sees them whole."""
+    same_iou: float = 0.45
+    same_share: float = 0.85
+    """Two detections show one person if they have the first as IoU, or if one covers the second share of the other."""
+    max_people: int = 16
+    """Only the tallest are listed, which bounds the time of a search."""
+    min_stature: float = 0.5
+    """The shortest person is taken to have at least this share of the tallest one's height."""
+    spread: float = 0.2
+    spread_rate: float = 0.5
+    """The standard deviation of someone's move between two searches, and what each second adds to it."""
+    min_closeness: float = 0.02
+    """A move whose Gaussian is under this share of its peak is too far for one person, however alike they look."""
+    place_weight: float = 0.5
+    memory: float = 1.5
+    """What a fitting place adds to the cosine of two looks, and the time constant in seconds with which that fades."""
+    min_affinity: float = 0.7
+    """A detection keeps someone's number if that sum is above this."""
+    max_misses: int = 5
+    """A number is kept through this many searches that miss its person."""
+
+
+TUNING, PEOPLE = IdentityTuning(), PeopleTuning()

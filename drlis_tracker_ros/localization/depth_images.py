@@ -12,6 +12,7 @@ from ..core.decoding import stamp_of
 from ..core.errors import InputError
 from ..core.geometry import Box
 from ..streaming.freshness import RepeatDetector
+from ..streaming.people_in_view import ImageInfo
 from ..streaming.session import FrameResult
 from .depth import DepthImage, read_depth
 from .tuning import TUNING
@@ -89,7 +90,7 @@ class DepthImages:
             self._warn(f"no range from {topics.depth}: {error}")
             return None
 
-    def newest(self, result: FrameResult, now: float) -> tuple[DepthImage, float] | None:
+    def newest(self, result: FrameResult | ImageInfo, now: float) -> tuple[DepthImage, float] | None:
         """Returns the newest depth image if it is usable, and its age in seconds, or its lag if that is more."""
         if self._messages:
             with suppress(InputError):
@@ -97,7 +98,7 @@ class DepthImages:
                 return self._read(self._messages[-1], result), max(now - self._received_at, lag)
         return None
 
-    def _read(self, message: Any, result: FrameResult) -> DepthImage:
+    def _read(self, message: Any, result: FrameResult | ImageInfo) -> DepthImage:
         """Decodes a message. It raises `InputError` unless that shows the same view as the colour image."""
         if not self._decoded or self._decoded[0] is not message:
             self._decoded = message, read_depth(message)

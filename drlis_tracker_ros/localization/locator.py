@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..core.decoding import stamp_of
 from ..core.errors import InputError
+from ..core.geometry import Box
 from ..settings import TrackerSettings
 from ..streaming.freshness import ImageFreshness
+from ..streaming.people_in_view import ImageInfo
 from ..streaming.session import FrameResult
 from .camera_model import CameraModel, camera_model_from_fov, camera_model_from_info
 from .depth import target_depth
 from .depth_images import DepthImages, TopicNames
-from .height_range import HeightRange
+from .height_range import HeightRange, touches_edge
 from .point_cloud import point_cloud
 from .report import TargetReport
 from .tuning import TUNING
@@ -62,8 +65,6 @@ class TargetLocator:
     Each `now` is in seconds on the steady clock. The reason for a missing bearing or range goes to `warn_throttled`.
     """
 
-    _height_range: HeightRange
-
     def __init__(self, settings: TrackerSettings, topics: TopicNames, warn_throttled: Callable[[str], None]) -> None:
         self._settings, self._topics, self._warn = settings, topics, warn_throttled
         self._rectified = not {"rect", "rectified"}.isdisjoint(topics.image.replace("/", "_").split("_"))
@@ -73,6 +74,7 @@ class TargetLocator:
         self.freshness = ImageFreshness(settings.max_image_delay)
         self._waiting: deque[FrameResult] = deque()
         self._filter, self._target_number = DepthFilter(), 0
+        self._height_range: HeightRange | None = None
 
     def add_result(self, result: FrameResult) -> None:
         """Queues a result. A loss or a new target discards the boxes that are still waiting for their depth."""
@@ -80,7 +82,10 @@ class TargetLocator:
             self.forget()
         if result.target.number != self._target_number:
             self._target_number, box, size = result.target
-            self._height_range = HeightRange(self._settings.target_height, box, size)
+            self._height_range = HeightRange(self._settings.target_height, box, size) if box else None
+        if not (self._height_range or result.estimate.lost or touches_edge(result.estimate.box, result.size)):
+            # A saved target has no first box, so the first one that shows all of it takes that place.
+            self._height_range = HeightRange(self._settings.target_height, result.estimate.box, result.size)
         self._waiting.append(result)
 
     def forget(self) -> None:
@@ -115,6 +120,17 @@ class TargetLocator:
         points, view, coverage = point_cloud(newest[0], camera, result.size)
         return report._replace(points=points, view=view, coverage=coverage, depth_age=newest[1])
 
+    def range_of(self, box: Box, image: ImageInfo, now: float) -> float:
+        """Returns the metres to anyone in the newest image, unfiltered, or 0 if they are unknown."""
+        camera, depth = self._camera_model(image.size, quiet=True), None
+        with suppress(InputError):
+            if (newest := self.depths.newest(image, now)) and newest[1] < TUNING.max_people_depth_age:
+                depth = target_depth(newest[0], box, image.size)
+            elif camera and self._settings.target_height:
+                depth = HeightRange(self._settings.target_height, box, image.size).depth(box, image.size, camera)
+            return (depth or 0.0) * (math.hypot(*camera.ray(box.centre), 1.0) if camera else 1.0)
+        return 0.0
+
     def _advice_on_freshness(self) -> str:
         if (delay := self.freshness.delay) > self._settings.max_image_delay:
             return (
@@ -142,7 +158,7 @@ class TargetLocator:
         length = math.hypot(x, y, 1.0)
         return TargetLocation(result, (x / length, y / length, 1 / length), depth and depth * length)
 
-    def _camera_model(self, size: tuple[int, int]) -> CameraModel | None:
+    def _camera_model(self, size: tuple[int, int], quiet: bool = False) -> CameraModel | None:
         try:
             if self.info is None:
                 raise InputError("nothing has come")
@@ -150,13 +166,14 @@ class TargetLocator:
         except InputError as error:
             if self._settings.horizontal_fov:
                 return camera_model_from_fov(self._settings.horizontal_fov, size)
-            advice = "Name a calibration's topic with camera_info:=, or give horizontal_fov"
-            self._warn(f"no bearing and no pose, as {self._topics.info} is of no use: {error}. {advice}")
+            if not quiet:
+                advice = "Name a calibration's topic with camera_info:=, or give horizontal_fov"
+                self._warn(f"no bearing and no pose, as {self._topics.info} is of no use: {error}. {advice}")
             return None
 
     def _from_height(self, result: FrameResult, camera: CameraModel) -> float | None:
         try:
-            return self._height_range.depth(result.estimate.box, result.size, camera)
+            return self._height_range.depth(result.estimate.box, result.size, camera) if self._height_range else None
         except InputError as error:
             self._warn(str(error))
             return None

@@ -14,6 +14,8 @@ class LocalizationTuning:
     """Seconds between stamps. A depth image that is further from the box shows another moment, and is not used."""
     max_wait: float = 0.15
     """Seconds that a box waits for its depth image. This must stay under the follower's limit for stale input."""
+    max_people_depth_age: float = 0.3
+    """Seconds. An older depth image gives no ranges to the people in view."""
     depth_timeout: float = 1.0
     """Seconds without a depth image after which boxes no longer wait for one."""
     depth_images_kept: int = 8

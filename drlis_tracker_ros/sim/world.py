@@ -38,7 +38,7 @@ class RenderedView(NamedTuple):
 
 
 class World:
-    """A hall in which the target follows `walk`, among other `people` and `obstacles`. The defaults are the demo's.
+    """A hall in which the target follows `walk`, among other `people` and `obstacles`.
 
     With `board`, one more obstacle is wheeled across the target's path. Pictures hang on the wall, centred at
     `picture_height`. People and obstacles are functions of time, so only the robot has a state: `place`, `heading` and
@@ -103,6 +103,11 @@ class World:
         """Returns the target's box in `image(time)`, whether or not the target is hidden."""
         return self._person_sprite(self.target, time).box
 
+    def is_behind_someone(self) -> bool:
+        """Whether another person covers any part of the target's box."""
+        target, *others = (self._person_sprite(person, self.time) for person in (self.target, *self.people))
+        return any(NEAR_PLANE < one.depth < target.depth and one.box.iou(target.box) for one in others)
+
     def visible_share(self, time: float) -> float:
         """Returns the share of the target's width that is in the image and behind no obstacle. People do not count."""
         target = self._person_sprite(self.target, time)
@@ -115,6 +120,11 @@ class World:
             visible -= max(x + width - max(x, counted_up_to), 0.0)
             counted_up_to = max(counted_up_to, x + width)
         return round(max(visible, 0.0) / target.box.width, 6)
+
+    def shows_anyone(self) -> bool:
+        """Whether any person is in the camera's field of view."""
+        people = (self._person_sprite(person, self.time) for person in (self.target, *self.people))
+        return any(one.depth > NEAR_PLANE and one.box.intersection(IMAGE).size for one in people)
 
     @property
     def _viewpoint(self) -> Viewpoint:

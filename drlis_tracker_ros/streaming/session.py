@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError
@@ -16,6 +17,8 @@ from ..identity.shapes import CROP_SIZE
 from ..trackers.drlis.search_region import PIXELS, search_region_side
 from .history import ImageHistory
 from .tuning import TUNING
+
+NO_IMAGE = "no image has come from the camera"
 
 
 class BoxRequest(NamedTuple):
@@ -30,9 +33,9 @@ class SelectedTarget(NamedTuple):
 
     number: int
     """Counts the session's targets, from 1."""
-    box: Box
-    """The target's first box."""
-    size: tuple[int, int]
+    box: Box | None = None
+    """The target's first box. A saved target has none."""
+    size: tuple[int, int] = (0, 0)
     """The width and height of the image that the first box lies in."""
 
 
@@ -54,6 +57,8 @@ class TrackingSession:
     def __init__(self, tracker: Tracker, history_bytes: int, warn: Callable[[str], None]) -> None:
         self.tracker = tracker
         self.target: SelectedTarget | None = None
+        self.name = ""
+        """The name under which the target was loaded or last saved, if it was."""
         self.frame: Frame | None = None
         """The newest image's pixels, if anything has needed them."""
         self.history = ImageHistory(history_bytes)
@@ -72,12 +77,12 @@ class TrackingSession:
         """Whether there is neither a target nor a box that waits for its image."""
         return not (self.target or self._request)
 
-    def image_size(self) -> tuple[int, int] | None:
-        """The width and height of the newest image, or None if there is no usable one."""
-        if not self.frame and (newest := self.history.newest):
-            with suppress(InputError):
-                self.frame = self._decode(newest)
-        return self.frame.size if self.frame else None
+    def newest(self) -> tuple[StampedImage, Frame]:
+        """Returns the newest image and its pixels, or raises `InputError` if there is no usable one."""
+        if not (image := self.history.newest):
+            raise InputError(NO_IMAGE)
+        self.frame = self.frame or self._decode(image)
+        return image, self.frame
 
     def result(self, estimate: Estimate, arrived: float) -> FrameResult:
         """Combines an estimate for the newest image with that image's header and size."""
@@ -87,7 +92,7 @@ class TrackingSession:
 
     def clear(self) -> None:
         """Drops the target, and any box that waits for its image."""
-        self.target = self._request = None
+        self.target, self._request, self.name = None, None, ""
 
     def reset(self) -> None:
         """Drops the images as well as the target."""
@@ -116,6 +121,27 @@ class TrackingSession:
         self._request = BoxRequest(box, stamp)
         return self._serve_request()
 
+    def start_target(self, box: Box, stamp: int) -> Estimate:
+        """Like `request_target`, but a box that cannot be tracked at once raises `InputError`."""
+        if not self.history.newest:
+            raise InputError(NO_IMAGE)
+        first, *later = self.history.since(stamp)
+        frame = self._decode(first)
+        estimate = self.tracker.init(frame, box, first.stamp / 1e9)
+        self._select(estimate.box, frame.size, "")
+        self.frame = frame
+        return self._catch_up(later, estimate)
+
+    def load_target(self, path: Path, name: str) -> None:
+        """Looks for a saved target from the next image on. If the file is refused, the old target stays."""
+        self.tracker.load_target(path)
+        self._select(None, (0, 0), name)
+
+    def _select(self, box: Box | None, size: tuple[int, int], name: str) -> None:
+        self._target_count += 1
+        self.target, self.name = SelectedTarget(self._target_count, box, size), name
+        self._request, self._oversampling = None, 0.0
+
     def _serve_request(self) -> Estimate | None:
         """Starts the tracker on the requested box, if its image has arrived."""
         if self._request is None or not (newest := self.history.newest):
@@ -125,16 +151,10 @@ class TrackingSession:
             return None
         self._request = None
         try:
-            first, *later = self.history.since(stamp)
-            frame = self._decode(first)
-            estimate = self.tracker.init(frame, box, first.stamp / 1e9)
+            return self.start_target(box, stamp)
         except InputError as error:
             self._warn(str(error))
             return None
-        self._target_count += 1
-        self.target = SelectedTarget(self._target_count, estimate.box, frame.size)
-        self.frame, self._oversampling = frame, 0.0
-        return self._catch_up(later, estimate)
 
     def _catch_up(self, images: list[StampedImage], estimate: Estimate) -> Estimate:
         """Tracks through an evenly spaced sample of `images`, ending on the last, and returns the final estimate."""

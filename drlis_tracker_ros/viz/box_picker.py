@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ from .display import Display
 
 OFF_CANVAS = (-9.0,) * 4
 """The corners at which the rectangle is kept while it is not shown."""
+CLICK_PIXELS = 5
 
 
 class Drag:
@@ -31,6 +33,15 @@ class Drag:
         except InputError:
             self._display.root.bell()
             return None
+
+    def click(self) -> tuple[float, float] | None:
+        """Returns the point in image pixels, if the mouse has hardly moved since it was pressed."""
+        x0, y0, x1, y1 = self._corners
+        return (
+            (x0 / self._display.scale, y0 / self._display.scale)
+            if math.dist((x0, y0), (x1, y1)) < CLICK_PIXELS
+            else None
+        )
 
     def erase(self) -> None:
         self._move(*OFF_CANVAS)

@@ -23,6 +23,7 @@ COLOURS: dict[Action, Colour] = {
     Action.IGNORE: (66, 228, 240),
     Action.RESTART: (220, 90, 230),
 }
+WHITE: Colour = (255, 255, 255)
 CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 
 
@@ -36,13 +37,32 @@ def draw_corner(image: Pixels, corner: complex) -> None:
     cv2.drawMarker(image, (round(corner.real), round(corner.imag)), COLOURS[Action.UPDATE], thickness=2)
 
 
-def draw_caption(image: Pixels, text: str, colour: Colour = (255, 255, 255)) -> None:
-    """Writes a line of text on a black strip in the top-left corner, scaled to the image."""
+def draw_other_person(image: Pixels, box: Box, number: int, metres: float) -> None:
+    """Outlines someone who is not the target, with their number, and their range unless that is 0."""
+    draw_box(image, box, WHITE, max(image.shape[1] // 1000, 1))
+    draw_label(image, box, f"{number}: {metres:.1f} m" if metres else str(number))
+
+
+def draw_label(image: Pixels, box: Box, text: str) -> None:
+    """Writes a line of text above a box, or inside it where the image's top leaves no room."""
+    line = max(image.shape[1] // 30, 18)
+    draw_caption(image, text, corner=(max(round(box.x), 0), max(round(box.y) - line, line)))
+
+
+def draw_follower(image: Pixels, is_armed: bool, state: str) -> None:
+    """Writes the follower's state in the bottom-left corner."""
+    corner = 0, image.shape[0] - max(image.shape[1] // 26, 20)
+    draw_caption(image, f"ARMED  {state}" if is_armed else state, (0, 165, 255) if is_armed else WHITE, corner)
+
+
+def draw_caption(image: Pixels, text: str, colour: Colour = WHITE, corner: tuple[int, int] = (0, 0)) -> None:
+    """Writes a line of text, scaled to the image, on a black strip whose top-left corner is given."""
     scale = max(image.shape[1] / 1100, 0.33)
     weight = max(round(1.5 * scale), 1)
     (width, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, weight)
-    cv2.rectangle(image, (0, 0), (width + 10, height + below + 8), (0, 0, 0), cv2.FILLED)
-    cv2.putText(image, text, (5, height + 4), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, weight, cv2.LINE_AA)
+    x, y = corner
+    cv2.rectangle(image, corner, (x + width + 10, y + height + below + 8), (0, 0, 0), cv2.FILLED)
+    cv2.putText(image, text, (x + 5, y + height + 4), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, weight, cv2.LINE_AA)
 
 
 def annotate(frame: Frame, estimate: Estimate | None) -> Pixels:

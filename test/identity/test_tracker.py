@@ -1,5 +1,6 @@
 """The identity check around each tracker, with the shipped weights, on generated footage."""
 
+import itertools
 import math
 from statistics import fmean
 
@@ -9,9 +10,11 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from drlis_tracker_ros import Action, Box, InputError, create_tracker
+from drlis_tracker_ros.control.tuning import TUNING as FOLLOWING
 from drlis_tracker_ros.identity.tuning import TUNING
 from drlis_tracker_ros.sim.contents import PERSON_HEIGHT, Person
 from drlis_tracker_ros.sim.pillar_scene import FRAMES
+from drlis_tracker_ros.sim.textures import TARGET
 from drlis_tracker_ros.sim.world import World
 
 EVERY_TRACKER = ["drlis", "drlis-large", "selector", "lk", "flow", "ivt"]
@@ -151,3 +154,24 @@ def test_checks_use_one_blas_thread_and_leave_the_programs_setting_alone(scene, 
         started("lk", scene)
         assert blas_threads() == [2]
     assert set(seen) == {1}
+
+
+def test_a_loose_box_around_a_person_gets_the_check_for_people(scene):
+    tracker = create_tracker(device="cpu")
+    tracker.init(scene.image(0), scene.box(0).scaled(1.5))
+    assert tracker.verifier.is_person
+
+
+def test_after_a_long_absence_only_the_target_earns_the_confidence_to_drive():
+    def confidences(clothes, frames):
+        world = World(lambda _: (4, PERSON_HEIGHT), board=False, people=[], clothes=clothes)
+        return [tracker.update(world.image(index / 10), next(stamps)).confidence for index in range(frames)]
+
+    tracker, stamps = create_tracker(device="cpu"), itertools.count(0.1, 0.1)
+    alone = World(lambda _: (4, PERSON_HEIGHT), board=False)
+    tracker.init(alone.image(0), alone.target_box(0), 0.0)
+    confidences(TARGET, 30)
+    empty = World(lambda _: (-4, PERSON_HEIGHT), board=False, people=[]).image(0)
+    for clothes, is_target in [((TARGET[0], (40, 40, 40)), False), (TARGET, True)]:
+        assert [tracker.update(empty, next(stamps)) for _ in range(25)][-1].lost
+        assert (max(confidences(clothes, 40)) > FOLLOWING.start_confidence) == is_target

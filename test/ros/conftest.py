@@ -52,3 +52,11 @@ def start_node(spawn, probe):
         return spawn([*DRLIS, command, "--ros-args", "-r", f"__ns:={namespace}", *settings, *arguments])
 
     return start
+
+
+@pytest.fixture
+def hall(probe):
+    from hall import Hall
+
+    with Hall().filmed(probe.namespace) as hall:
+        yield hall

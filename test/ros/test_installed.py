@@ -33,6 +33,8 @@ def test_the_demo_follows_through_the_occlusion(prefix, outside, tmp_path):
     output = subprocess.check_output([prefix / "bin/drlis", "demo", "--headless"], cwd=tmp_path, env=outside, text=True)
     figures = list(map(float, re.findall(r"\d+(?:\.\d+)?", output)))
     answered, sent, lost, iou, pose_error, nearest, furthest, hidden_speed, last = figures[:9]
+    blocked_seconds, crate_distance, wrong_boxes = figures[9:12]
+    assert (blocked_seconds > 0.5, crate_distance > 0.6, wrong_boxes) == (True, True, 0)
     assert answered >= 0.9 * sent
     assert 10 < lost < 100
     assert iou > 0.65

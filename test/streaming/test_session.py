@@ -87,12 +87,14 @@ def test_tracking_goes_on_after_a_bad_frame_and_a_jump_back_in_time(session, pla
 
 
 def test_nothing_is_decoded_until_there_is_a_target_or_the_size_is_asked_for(session, scene):
-    assert session.image_size() is None
+    with pytest.raises(InputError, match="no image has come"):
+        session.newest()
     assert session.process_image(jpeg(b"damaged", 0)) is None
-    assert session.image_size() is None
+    with pytest.raises(InputError):
+        session.newest()
     session.process_image(jpeg(cv2.imencode(".jpg", scene.image(1))[1].tobytes(), 1))
     assert session.frame is None
-    assert session.image_size() == (640, 480)
+    assert session.newest()[1].size == (640, 480)
 
 
 @pytest.mark.parametrize("box_index", [0, 2], ids=["a past image", "the newest image"])
@@ -111,7 +113,7 @@ def test_each_image_is_decoded_once(session, scene, monkeypatch, box_index, box_
     for index, data in enumerate(files):
         estimate = session.process_image(jpeg(data, index))
         if index == 2 and not box_comes_first:
-            assert session.image_size() == (640, 480)
+            assert session.newest()[1].size == (640, 480)
             assert session.request_target(scene.box(box_index), stamp(box_index))
     assert estimate.box.iou(scene.box(5)) > 0.7
     assert sorted(decoded) == list(range(0 if box_comes_first else box_index, 6))

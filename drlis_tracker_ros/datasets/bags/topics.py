@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +17,7 @@ from ...core.errors import InputError
 from ...core.frame import Frame
 from ...core.geometry import Box
 from ...core.tracker import DEFAULT_FRAME_RATE, Action, Estimate
+from ...localization.depth import UNITS
 from ..annotations import Labels
 from ..frames import Footage, FrameEntry
 from ..tuning import TUNING
@@ -78,11 +81,29 @@ def _load(record: Record) -> Frame:
     return decode(deserialize(record))
 
 
+def depth_topics(bag: Bag) -> list[str]:
+    """Returns the image topics that hold depth. A thermal camera sends 16 bits too, so those need the name as well."""
+
+    def is_depth(topic: str) -> bool:
+        if topic.endswith(COMPRESSED_DEPTH):
+            return True
+        with suppress(InputError, StopIteration):
+            first = deserialize(next(bag.records([topic])))
+            encoding = (first.format if hasattr(first, "format") else first.encoding).lower()
+            return "depth" in topic.lower() and encoding.partition(";")[0].strip() in UNITS
+        return False
+
+    return list(filter(is_depth, bag.topics(IMAGE, COMPRESSED_IMAGE)))
+
+
 def _only_camera(bag: Bag, option: str) -> str:
-    """Returns the bag's one image topic. Compressed depth and debug images count only if there is no other."""
-    topics = bag.topics(IMAGE, COMPRESSED_IMAGE)
-    topics = [topic for topic in topics if not topic.endswith(COMPRESSED_DEPTH)] or topics
-    cameras = [topic for topic in topics if "debug_image" not in topic.split("/")] or topics
+    """Returns the bag's one camera. Debug images, depth, infrared and compressed copies count only without another."""
+    cameras = bag.topics(IMAGE, COMPRESSED_IMAGE)
+    cameras = [topic for topic in cameras if "debug_image" not in topic.split("/")] or cameras
+    depths = depth_topics(bag) if len(cameras) > 1 else []
+    cameras = [topic for topic in cameras if topic not in depths] or cameras
+    cameras = [topic for topic in cameras if not re.search(r"/(infra(red)?_?\d*|ir)/", topic.lower())] or cameras
+    cameras = [topic for topic in cameras if topic not in {f"{raw}/compressed" for raw in cameras}]
     if not cameras:
         if videos := [topic.name for topic in bag.counts if topic.type.endswith(VIDEO_TYPES)]:
             raise InputError(f"{bag.path} has its images on {videos[0]}. {VIDEO_ADVICE}")

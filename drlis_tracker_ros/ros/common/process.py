@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import signal
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -46,7 +47,8 @@ def run_node(name: str, ros_arguments: Sequence[str]) -> int:
     """Runs the class `<Name>Node` of `ros/<name>/node.py` until a signal ends it, and returns the exit code.
 
     The node has `resources`, which are closed at the end, a method `start` that returns whether it succeeded, and a
-    method `tick` that is called every `period` seconds.
+    method `tick` that is called every `period` seconds. It may have a method `finish`, which is given the spinner after
+    the signal.
     """
     if name == "tracker":  # Without this, Fast DDS blocks the tracker while the link to a viewer is full.
         os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "DEFAULT?non_blocking=true")
@@ -65,7 +67,15 @@ def run_node(name: str, ros_arguments: Sequence[str]) -> int:
                 return 1
             with Spinner(node.resources) as spinner:
                 spinner.call_every(node.period, node.tick)
-                _spin_until_signal(spinner)
+                try:
+                    _spin_until_signal(spinner)
+                except InputError:
+                    raise
+                except Exception:
+                    traceback.print_exc()
+                    return os.EX_SOFTWARE  # Launch starts the node again. It gives up on the code 1 of a refused start.
+                if hasattr(node, "finish"):
+                    node.finish(spinner)
         node.destroy_node()
         return 0
     finally:

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
+from ...core.errors import InputError
 from .transport import RELIABLE_QUEUE
 
 P = ParamSpec("P")
@@ -42,6 +43,18 @@ class NodeResources(ExitStack):
     ) -> None:
         subscription = self.node.create_subscription(kind, topic, self.while_open(lambda one: receive(one)), qos)
         self.callback(self.node.destroy_subscription, subscription)
+
+    def serve(self, kind: type, name: str, answer: Callable[[Any], str]) -> None:
+        """Offers a service whose reply has `success` and `message`. `answer` gives the text or raises `InputError`."""
+
+        def reply(request: Any, response: Any) -> Any:
+            try:
+                response.message, response.success = answer(request), True
+            except (InputError, OSError) as error:
+                response.message = str(error)
+            return response
+
+        self.node.create_service(kind, name, reply)
 
     def while_open(self, callback: Callable[P, object]) -> Callable[P, None]:
         """Wraps a callback like `catching_errors`, and makes it do nothing after `close`.

@@ -28,6 +28,7 @@ TRACK_ARGUMENTS: ArgumentTable = {
     **TOPIC_ARGUMENTS,
     "tf": ("/tf", "The topic of TF, for a robot that publishes it in a namespace. tf_static lies beside it."),
     "follow": ("false", "Whether to start the follower node. It starts disarmed."),
+    "web": ("false", "Whether to serve the page from which a phone picks the target and lets the robot follow."),
     "rviz": ("false", "Whether to open rviz."),
     "fixed_frame": ("", "The fixed frame of rviz. If empty, it is target_frame, or else base_link."),
     "namespace": ("drlis", "The namespace of the nodes and their topics."),
@@ -45,6 +46,7 @@ LAUNCH_OWN_NAMES = ("launch-prefix", "launch-prefix-filter", "emulate_tty", "sig
 NOT_STARTED = {
     "selector": "the selector node is started only with tracker:=selector",
     "follower": "the follower node is started only with follow:=true",
+    "web": "the web node is started only with web:=true",
 }
 
 
@@ -111,6 +113,7 @@ def plan_launch(configurations: Mapping[str, Any], origins: ArgumentOrigins) -> 
 
     uses_selector = values.get("tracker", "selector") == "selector"
     started = {"selector": uses_selector, "follower": follow, "source": bool(source)}
+    started["web"] = parse_text("web", given["web"], bool)
     clock = {"use_sim_time": parse_text("use_sim_time", text, bool)} if (text := given["use_sim_time"]) else {}
     for node in NODE_SETTINGS:
         if started.get(node, True):

@@ -23,8 +23,9 @@ from ... import msg
 from ...core.decoding import box_of, decode, stamp_of
 from ...core.errors import InputError
 from ...core.frame import Pixels
+from ...sim.demo_scenario import CRATE
 from ...sim.pillar_scene import RATE
-from ...sim.world import BOARD_CROSSES, RenderedView
+from ...sim.world import RenderedView
 from ..common.resources import NodeResources
 from ..common.spinner import Spinner
 from ..common.subprocesses import node_process, private_ros_context
@@ -35,12 +36,15 @@ from .follower import SceneTimeFollower
 
 @dataclass(frozen=True)
 class DemoTuning:
-    frames: int = 12 * RATE
-    """The length of the run. It covers the occlusion, and the robot catching up after it."""
-    steady_interval: tuple[float, float] = (3.0, BOARD_CROSSES - 1)
-    """Scene seconds in which the distance is measured: after the robot has caught up, and before the board comes."""
+    frames: int = 20 * RATE
+    """The length of the run. It covers the crossing, the board and the crate, and the robot catching up."""
+    steady_interval: tuple[float, float] = (18.0, 20.0)
+    """Scene seconds in which the distance is measured, when the robot has caught up after the crate."""
     full_view: float = 0.99
     """Boxes and poses are scored only when more than this fraction of the target is visible."""
+    standing_speed: float = 0.1
+    near_crate: float = 1.5
+    """The robot stands before the crate while it is slower than the first, and within the second, in metres."""
     startup_timeout: float = 60.0
     """Seconds that the nodes may take to load and to find each other."""
     poll_interval: float = 0.005
@@ -75,6 +79,10 @@ class DemoResult:
     last_distance: float = 0.0
     hidden_speed: float = math.inf
     """The robot's lowest speed while the target was hidden, in metres per second."""
+    blocked_seconds: float = 0.0
+    """How long it stood with the crate in its way."""
+    crate_distance: float = math.inf
+    wrong_boxes: int = 0
 
     @property
     def frames_lost(self) -> int:
@@ -142,9 +150,14 @@ class Demo:
         world, view, result = self._simulation.world, self._simulation.view, self.result
         result.frames_sent, result.last_distance = result.frames_sent + 1, world.distance
         # The pixels are left out, as those of the whole run would take half a gigabyte.
-        self._truths[self._stamp] = view._replace(image=view.image[:0].copy(), depth=view.depth[:0].copy())
+        visible = 0.0 if world.is_behind_someone() else view.visible
+        self._truths[self._stamp] = view._replace(
+            image=view.image[:0].copy(), depth=view.depth[:0].copy(), visible=visible
+        )
         if TUNING.steady_interval[0] < world.time < TUNING.steady_interval[1]:
             result.distances.append(world.distance)
+        result.crate_distance = min(result.crate_distance, crate := abs(CRATE.place(world.time) - world.place))
+        result.blocked_seconds += (world.speed < TUNING.standing_speed and crate < TUNING.near_crate) / RATE
         if not view.visible:
             result.hidden_speed = min(result.hidden_speed, world.speed)
 
@@ -157,6 +170,7 @@ class Demo:
         return listen
 
     def _on_box(self, box: msg.Box, truth: RenderedView) -> None:
+        self.result.wrong_boxes += not box_of(box).iou(truth.box)
         if truth.visible > TUNING.full_view:
             self.result.overlaps.append(box_of(box).iou(truth.box))
 

@@ -7,11 +7,12 @@ import time
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
-from std_msgs.msg import Empty, Header, String
+from std_msgs.msg import Empty, Header
 from std_srvs.srv import SetBool
 
 from ... import msg
 from ...control.follow_controller import FollowController, VelocityCommand
+from ...control.status import Reason
 from ...control.tuning import TUNING
 from ...core.errors import InputError
 from ...localization.report import TargetReport
@@ -20,21 +21,24 @@ from ..common import parameters
 from ..common.messages import report_of
 from ..common.process import is_orphaned
 from ..common.resources import NodeResources
-from ..common.transport import LATCHED, NEWEST_BEST_EFFORT, NEWEST_RELIABLE
+from ..common.spinner import Spinner
+from ..common.transport import NEWEST_BEST_EFFORT, NEWEST_RELIABLE
+from .action import FollowAction
 from .mountings import MountingLookup
 from .scan_input import ScanInput
+from .status_output import StatusOutput
 
 GRAPH_CHECK_SECONDS = 1.0
 """How often it checks that the base listens on cmd_vel with the right type, and looks for a scanner and for TF."""
 SUBSCRIBER_WARNING_SECONDS = 30.0
 """How often the warning from that check is repeated."""
-LOG_SECONDS = 0.5
-"""The shortest time between two logged changes of state, unless it has disarmed."""
+RESULT_SECONDS = 0.2
+"""How long a node that ends in the middle of a goal goes on, so that the result reaches the client."""
 STARTUP_PARAMETERS = ("stamped", "base_frame")
 
 
 class FollowerNode(Node):
-    """Connects a `FollowController`, which makes every decision, to topics, a service and TF."""
+    """Connects a `FollowController`, which makes every decision, to topics, a service, an action and TF."""
 
     period = 1 / TUNING.command_rate
 
@@ -43,18 +47,19 @@ class FollowerNode(Node):
         parameters.declare(self, FollowerSettings)
         settings = parameters.read(self, FollowerSettings)
         self.resources, self._controller = NodeResources(self), FollowController(settings)
-        self._published_state = self._logged_state = ""
-        self._logged_at, self._graph_checked_at, self._was_orphaned = 0.0, -math.inf, False
+        self._graph_checked_at, self._was_orphaned, self._is_ending = -math.inf, False, False
+        self._base_problem = ""
         self._mountings = MountingLookup(self.resources, settings.base_frame)
         self._scans = ScanInput(self.resources, self._mountings, self._controller.obstacles, self._now)
         self._commands = self.resources.publisher(TwistStamped if settings.stamped else Twist, "cmd_vel")
         self._dry_run_commands = self.resources.publisher(Twist, "follow/dry_run")
-        self._states = self.resources.publisher(String, "follow/state", LATCHED)
+        self._action = FollowAction(self.resources, self._controller, self._now)
+        self._statuses = StatusOutput(self.resources, self._controller, self._action.send_feedback)
         self.resources.subscribe(msg.Target, "target", self._on_target, NEWEST_RELIABLE)
         self.resources.subscribe(Empty, "follow/heartbeat", self._on_heartbeat, NEWEST_BEST_EFFORT)
         self.resources.callback(self._stop_before_exit)
         self.create_service(SetBool, "follow/enable", self._on_enable)
-        parameters.on_change(self, lambda: self._controller.settings, self._apply_settings)
+        parameters.on_change(self, lambda: self._controller.parameters, self._apply_settings)
 
     def start(self) -> bool:
         topics = self._commands.topic_name, self.resolve_service_name("follow/enable")
@@ -62,24 +67,26 @@ class FollowerNode(Node):
         return True
 
     def tick(self) -> None:
-        """Publishes the controller's command, and its state if that has changed."""
+        """Publishes the controller's command, and its status."""
         now = self._now()
         if not self._was_orphaned and is_orphaned():
             self._was_orphaned = True
-            self._controller.disarm("the program that started the follower has ended")
+            self._controller.disarm(Reason.NODE_ENDING, "the program that started the follower has ended")
+        if self._is_ending:
+            self._controller.disarm(Reason.NODE_ENDING, "the node is ending")
         if now - self._graph_checked_at > GRAPH_CHECK_SECONDS:
             self._graph_checked_at = now
             self._check_graph()
+        self._action.tick()
         if (command := self._controller.command(now)) is not None:
             self._send(command)
-        if self._controller.state != self._published_state:
-            self._published_state = self._controller.state
-            self._states.publish(String(data=self._published_state))
-        if self._published_state != self._logged_state and (
-            now - self._logged_at > LOG_SECONDS or not self._controller.armed
-        ):
-            self._logged_state, self._logged_at = self._published_state, now
-            self.get_logger().info(self._logged_state)
+        self._statuses.tick(now, self._base_problem)
+
+    def finish(self, spinner: Spinner) -> None:
+        """Stops the robot, and gives the client of a goal its result."""
+        self._is_ending, deadline = True, time.monotonic() + RESULT_SECONDS * bool(self._controller.goal)
+        self.tick()
+        spinner.spin_until(lambda: time.monotonic() > deadline)
 
     def _now(self) -> float:
         """Returns seconds on the steady clock, so that the robot also stops when ROS time stands still."""
@@ -96,7 +103,7 @@ class FollowerNode(Node):
 
     def _stop_before_exit(self) -> None:
         """Sends the whole stop before the publisher is destroyed."""
-        self._controller.disarm("the node is ending")
+        self._controller.disarm(Reason.NODE_ENDING, "the node is ending")
         while self._controller.stopping:
             self.tick()
             time.sleep(self.period)
@@ -121,7 +128,7 @@ class FollowerNode(Node):
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         controller, response.success = self._controller, True
         if not request.data:
-            controller.disarm("asked to")
+            controller.disarm(Reason.STOPPED, "asked to")
             response.message = controller.state
             return response
         forecast = controller.forecast(self._now())
@@ -142,10 +149,9 @@ class FollowerNode(Node):
     def _check_graph(self) -> None:
         self._mountings.check_topics(self._commands.topic_name)
         self._scans.check_expected()
-        controller = self._controller
-        is_wanted = self._other_types() or (controller.armed and not controller.recorded)
-        if is_wanted and (problem := self._problem_with_base()):
-            self.resources.warn_throttled(problem, SUBSCRIBER_WARNING_SECONDS)
+        controller, self._base_problem = self._controller, self._problem_with_base()
+        if self._base_problem and (self._other_types() or (controller.armed and not controller.recorded)):
+            self.resources.warn_throttled(self._base_problem, SUBSCRIBER_WARNING_SECONDS)
 
     def _other_types(self) -> set[str]:
         """The message types that subscribers of cmd_vel expect, and that the follower does not send."""
@@ -165,4 +171,4 @@ class FollowerNode(Node):
     def _apply_settings(self, settings: FollowerSettings) -> None:
         if any(getattr(settings, name) != getattr(self._controller.settings, name) for name in STARTUP_PARAMETERS):
             raise InputError(f"{' and '.join(STARTUP_PARAMETERS)} are read at the start")
-        self._controller.settings = settings
+        self._controller.configure(settings)

@@ -12,6 +12,7 @@ from std_msgs.msg import Header
 
 from ... import msg
 from ...core.errors import InputError
+from ...sim.demo_scenario import CRATE, CROWD
 from ...sim.pillar_scene import HEIGHT, RATE, WIDTH
 from ...sim.world import FOCAL, World
 from ..common.messages import box_message, header_at, image_message
@@ -24,15 +25,22 @@ OPTICAL_AXES = (-0.5, 0.5, -0.5, 0.5)
 """The quaternion that turns a robot's axes into those of a camera that looks ahead."""
 FIRST_BOX_INTERVAL = 0.5
 """Seconds between attempts to give the tracker its first box."""
+ALONE_SECONDS = 6.0
+"""This is longer than the follower's default `lost_timeout`, so the robot is disarmed when it is put back."""
 
 
 class Simulation:
-    """A simulated camera and robot. It sends the first box itself, and stands still until the tracker has it."""
+    """A simulated camera and robot.
+
+    If it `picks`, it sends the first box itself, and stands still until the tracker has it. A robot that has seen
+    nobody for a while is put back where it started, as nothing else could turn it round.
+    """
 
     period = 1 / RATE
 
-    def __init__(self, resources: NodeResources, output: CameraOutput) -> None:
-        self.world, self._output, self._box_sent_at = World(), output, 0.0
+    def __init__(self, resources: NodeResources, output: CameraOutput, picks: bool = True) -> None:
+        self.world, self._output, self._picks = World(people=CROWD, obstacles=[CRATE]), output, picks
+        self._box_sent_at = self._saw_someone_at = 0.0
         self.view = self.world.shot()
         self.paused = False
         """While this is set, the scene does not start to move, even if the tracker is ready."""
@@ -51,7 +59,11 @@ class Simulation:
     def tick(self, stamp: int | None = None) -> None:
         """Advances the scene and publishes one frame, with this stamp in nanoseconds or else the present time."""
         world, output = self.world, self._output
-        if world.time or (output.tracker_state == msg.TrackingStatus.TRACKING and not self.paused):
+        if world.shows_anyone():
+            self._saw_someone_at = world.time
+        elif world.time - self._saw_someone_at > ALONE_SECONDS:
+            world.place, world.heading = 0j, 0.0
+        if world.time or not self._picks or (output.tracker_state == msg.TrackingStatus.TRACKING and not self.paused):
             world.step()
         elif (
             output.tracker_state == msg.TrackingStatus.IDLE

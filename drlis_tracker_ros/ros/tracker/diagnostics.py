@@ -5,11 +5,11 @@ from __future__ import annotations
 import statistics
 import time
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from std_msgs.msg import Header
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
 from ...core.decoding import stamp_of
 from ...streaming.session import FrameResult, TrackingSession
+from ..common import diagnostics
 from ..common.resources import NodeResources
 from .camera_input import CameraInput
 from .selector_client import CpuShares
@@ -21,7 +21,7 @@ class DiagnosticsOutput:
 
     def __init__(self, resources: NodeResources, camera: CameraInput, session: TrackingSession) -> None:
         self._resources, self._camera, self._session = resources, camera, session
-        self._publisher = resources.publisher(DiagnosticArray, "/diagnostics")
+        self._publisher = resources.publisher(DiagnosticArray, diagnostics.TOPIC)
         self.skipped = 0
         """How many images arrived, but were unusable or were left out to save CPU time."""
         self._last_result: FrameResult | None = None
@@ -35,11 +35,10 @@ class DiagnosticsOutput:
 
     def tick(self, shares: CpuShares | None) -> None:
         """Publishes if the period is over. `shares` is None when no selector node is in charge."""
-        if time.monotonic() - self._period_began < TUNING.diagnostics_seconds:
+        if time.monotonic() - self._period_began < diagnostics.PERIOD_SECONDS:
             return
         if self._publisher.get_subscription_count():
-            header = Header(stamp=self._resources.node.get_clock().now().to_msg())
-            self._publisher.publish(DiagnosticArray(header=header, status=[self._status(shares)]))
+            self._publisher.publish(self._entry(shares))
         self._start_period()
 
     @property
@@ -53,7 +52,7 @@ class DiagnosticsOutput:
         self._publications: list[tuple[int, float]] = []
         """For each result of this period, its image's stamp and when it was published on the steady clock."""
 
-    def _status(self, shares: CpuShares | None) -> DiagnosticStatus:
+    def _entry(self, shares: CpuShares | None) -> DiagnosticArray:
         result = self._last_result if self._session.target else None
         state = "idle" if not result else "lost" if result.estimate.lost else "tracking"
         seconds, received = time.monotonic() - self._period_began, self._camera.received - self._received_before
@@ -71,13 +70,8 @@ class DiagnosticsOutput:
         }
         problems = self._problems(state, received, shares)
         level = DiagnosticStatus.WARN if problems else DiagnosticStatus.OK
-        return DiagnosticStatus(
-            level=level if received else DiagnosticStatus.ERROR,
-            name=self._resources.node.get_fully_qualified_name().lstrip("/"),
-            message="; ".join(problems) or state,
-            hardware_id=self._camera.topic,
-            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
-        )
+        level, text = level if received else DiagnosticStatus.ERROR, "; ".join(problems) or state
+        return diagnostics.diagnostics_message(self._resources.node, level, text, self._camera.topic, values)
 
     def _median_latency_ms(self) -> float:
         """The time from an image's stamp to the publication of its results, on the node's clock."""

@@ -5,8 +5,10 @@ from __future__ import annotations
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from std_srvs.srv import Trigger
 
+from ... import srv
 from ...core.errors import InputError
 from ...core.tracker import Tracker
+from ...identity.target_store import TargetStore, checked_name
 from ...registry import SELECTOR, add_identity, build_switch, create_tracker, load_models
 from ...settings import TrackerSettings
 from ...streaming.session import TrackingSession
@@ -14,6 +16,7 @@ from ..common import parameters
 from ..common.memory import release_memory
 from ..common.resources import NodeResources
 from .lifecycle import answer_unavailable_transitions
+from .picking import TargetPicker
 from .pipeline import TrackingPipeline
 from .tuning import TUNING
 
@@ -31,6 +34,10 @@ class TrackerNode(LifecycleNode):
         self._session: TrackingSession | None = None
         self._pipeline: TrackingPipeline | None = None
         self.create_service(Trigger, "clear", self._on_clear)
+        self.create_service(srv.ListTargets, "list_targets", _list_targets)
+        self.resources.serve(srv.Pick, "pick", lambda request: self._picker.pick(request))
+        self.resources.serve(srv.SaveTarget, "save_target", lambda request: self._picker.save(request.name))
+        self.resources.serve(srv.DeleteTarget, "delete_target", self._delete_target)
         answer_unavailable_transitions(self)
         parameters.on_change(self, lambda: self.settings, self._refuse_change_while_configured)
 
@@ -81,6 +88,16 @@ class TrackerNode(LifecycleNode):
         self.on_deactivate(state)
         return self.on_cleanup(state)
 
+    @property
+    def _picker(self) -> TargetPicker:
+        if not self._pipeline:
+            raise InputError("the tracker node is not active")
+        return self._pipeline.picker
+
+    def _delete_target(self, request: srv.DeleteTarget.Request) -> str:
+        TargetStore().delete(name := checked_name(request.name))
+        return f"deleted {name}"
+
     def _refuse_change_while_configured(self, settings: TrackerSettings) -> None:
         if self._session and settings != self.settings:
             raise InputError("parameters are read at configure: deactivate and clean up the node first")
@@ -93,6 +110,11 @@ class TrackerNode(LifecycleNode):
             self._pipeline.clear()
         response.success = True
         return response
+
+
+def _list_targets(_: srv.ListTargets.Request, response: srv.ListTargets.Response) -> srv.ListTargets.Response:
+    response.names = TargetStore().names()
+    return response
 
 
 def _load_tracker(settings: TrackerSettings) -> Tracker:

@@ -14,10 +14,12 @@ from ...control.mounting import Mounting
 from ...control.target_gate import TargetGate
 from ...control.tuning import TUNING as FOLLOWING
 from ...core.errors import InputError
+from ...core.geometry import Box
 from ...localization.depth_images import TopicNames
 from ...localization.locator import TargetLocation, TargetLocator, Vector
 from ...localization.report import TargetReport
 from ...settings import TrackerSettings
+from ...streaming.people_in_view import ImageInfo
 from ...streaming.session import FrameResult
 from ..common.messages import target_message
 from ..common.resources import NodeResources
@@ -51,6 +53,8 @@ class PoseOutput:
         self._locator = TargetLocator(
             settings, topics, lambda text: resources.warn_throttled(text, TUNING.setup_warning_seconds)
         )
+        self.range = 0.0
+        """The target's newest range in metres, or 0."""
         resources.subscribe(CameraInfo, "camera_info", self._on_info, NEWEST_BEST_EFFORT)
         self._bearings = resources.publisher(Vector3Stamped, "bearing")
         self._poses = resources.publisher(PoseStamped, "pose")
@@ -61,12 +65,15 @@ class PoseOutput:
         clock = self._resources.node.get_clock().now().nanoseconds / 1e9
         self._locator.freshness.add(message, clock, time.monotonic(), self._camera.sent_time)
 
-    def on_result(self, result: FrameResult) -> None:
+    def on_result(self, result: FrameResult, has_viewer: bool) -> None:
         """Locates the target if anyone listens. With depth it always does, so that the target's height is learned."""
-        wanted = self._tf_publisher or any(output.get_subscription_count() for output in self._outputs)
+        wanted = has_viewer or self._tf_publisher or any(output.get_subscription_count() for output in self._outputs)
         if wanted or self._locator.depths.are_arriving(result.arrived):
             self._locator.add_result(result)
             self._publish_ready()
+
+    def range_of(self, box: Box, image: ImageInfo) -> float:
+        return self._locator.range_of(box, image, time.monotonic())
 
     def report_idle(self, header: Header) -> None:
         """Forgets the target, and publishes that there is none."""
@@ -110,7 +117,7 @@ class PoseOutput:
             self._targets.publish(
                 target_message(report._replace(session=self._session, recorded=bool(is_recorded)), result.header)
             )
-        is_sure = self._is_sure(report, now)
+        self.range, is_sure = report.range, self._is_sure(report, now)
         if bearing:
             x, y, z = bearing
             if self._bearings.get_subscription_count():

@@ -13,8 +13,6 @@ class TrackerNodeTuning:
     """The period of the node's housekeeping, and of its load reports to the selector."""
     idle_status_seconds: float = 0.95
     """The period of the IDLE status, which shows that the node is alive while it has no target."""
-    diagnostics_seconds: float = 0.95
-    """The period of /diagnostics, which by convention is one second."""
     over_budget_ratio: float = 1.5
     """Diagnostics warn when the trackers use this many times their CPU budget. Smaller excesses pass by themselves."""
     setup_warning_seconds: float = 30.0
@@ -41,6 +39,17 @@ class TrackerNodeTuning:
     """A selection holds for this long. After that the selector node is taken to have ended."""
     idle_load_seconds: float = 0.45
     """The period of load reports while there is no target. It must stay under half of the selector's timeout."""
+
+    people_seconds: float = 0.19
+    """The time between searches for everyone in view."""
+    people_share: float = 0.04
+    slowest_people_seconds: float = 0.5
+    """On a slow processor the searches are spaced to take this share of a core, but no further than this apart."""
+    preview_seconds: float = 0.09
+    preview_pixels: int = 640
+    """The time between the images for the web page, and the length of their longer side at most."""
+    follower_timeout_seconds: float = 1.0
+    """The debug image leaves out the follower's state once it has been silent for this long."""
 
     click_expiry_seconds: float = 5.0
     """How long a first click waits for the opposite corner, so that a stray click does not spoil the next box."""

@@ -1,4 +1,3 @@
-import itertools
 import os
 import re
 import signal
@@ -6,7 +5,6 @@ import sys
 from contextlib import suppress
 
 import pytest
-from drlis_tracker_ros.msg import Target
 from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from graph import header_at
 from sensor_msgs.msg import LaserScan
@@ -15,14 +13,6 @@ from std_srvs.srv import SetBool
 
 from drlis_tracker_ros.control.tuning import TUNING
 from drlis_tracker_ros.ros.configuration.parameter_checks import SHARED_FLAGS_VARIABLE
-
-
-@pytest.fixture
-def observe(probe):
-    """Publishes a target that is 4 m away and to the left. Its stamps are far from this machine's clock."""
-    targets, indices = probe.node.create_publisher(Target, "target", 5), itertools.count()
-    plain = {"number": 1, "confidence": 0.9, "bearing": (-0.28, 0.0, 0.96), "range": 4.0}
-    return lambda **fields: targets.publish(Target(**{"header": header_at(next(indices)), **plain, **fields}))
 
 
 def enable(probe, on=True):
