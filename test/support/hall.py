@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import contextmanager
 
+import cv2
 import rclpy
 from sensor_msgs.msg import CameraInfo, Image
 from simulation import camera_info
@@ -33,7 +34,7 @@ class Hall:
         return World(self._walk(name), board=False).target_box(0)
 
     @contextmanager
-    def filmed(self, namespace, rate=15):
+    def filmed(self, namespace, rate=15, size=(640, 480)):
         """Publishes from a thread, so that the images go on while a test waits for something else."""
         node, done = rclpy.create_node("camera", namespace=namespace), threading.Event()
         images, depths = (node.create_publisher(Image, topic, 5) for topic in ("image", "depth"))
@@ -44,7 +45,7 @@ class Hall:
                 view, header = self._world.shot(), header_at(time.time_ns(), "camera")
                 infos.publish(CameraInfo(width=640, height=480, k=list(map(float, camera_info().k))))
                 depths.publish(image_message(view.depth[::2, ::2], header))
-                images.publish(image_message(view.image, header))
+                images.publish(image_message(cv2.resize(view.image, size), header))
 
         thread = threading.Thread(target=film)
         thread.start()

@@ -16,10 +16,12 @@ from ...streaming.session import TrackingSession
 
 
 class TargetPicker:
-    """Starts the session's target. `publish` gets the first estimate of each."""
+    """Starts the session's target. `on_target` gets the first estimate of each, or None for a saved one."""
 
-    def __init__(self, session: TrackingSession, people: PeopleInView, publish: Callable[[Estimate], None]) -> None:
-        self._session, self._people, self._publish = session, people, publish
+    def __init__(
+        self, session: TrackingSession, people: PeopleInView, on_target: Callable[[Estimate | None], None]
+    ) -> None:
+        self._session, self._people, self._on_target = session, people, on_target
 
     def pick(self, request: srv.Pick.Request) -> str:
         modes, box, stamp = srv.Pick.Request, box_of(request.box), stamp_of(request.box)
@@ -45,6 +47,7 @@ class TargetPicker:
     def recall(self, name: str) -> str:
         name = checked_name(name)
         self._session.load_target(TargetStore().file_of(name), name)
+        self._on_target(None)
         return f"looking for {name}"
 
     def save(self, name: str) -> str:
@@ -57,5 +60,5 @@ class TargetPicker:
         return f"saved {name}" + ", in place of the earlier one" * replaced
 
     def _start(self, box: Box, stamp: int, what: str) -> str:
-        self._publish(self._session.start_target(box, stamp))
+        self._on_target(self._session.start_target(box, stamp))
         return f"picked {what}"

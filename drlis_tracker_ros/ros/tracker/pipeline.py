@@ -127,8 +127,11 @@ class TrackingPipeline:
         if estimate := self._session.request_target(box, stamp):
             self._on_new_target(estimate)
 
-    def _on_new_target(self, estimate: Estimate) -> None:
-        self._publish(estimate, time.monotonic(), 0.0)
+    def _on_new_target(self, estimate: Estimate | None) -> None:
+        if (newest := self._session.history.newest) and (target := self._session.target):
+            self._poses.announce(target.number, newest.header)
+        if estimate:
+            self._publish(estimate, time.monotonic(), 0.0)
         self._people.refresh_soon()
         self._previews.refresh_soon()
 

@@ -20,6 +20,7 @@ let heardAt = 0;
 let pictureAt = -Infinity;
 let replyTimer = 0;
 let isFollowing = false;
+let awaitsReply = false; // Follow waits for the reply to a pick, so that it holds for the new target.
 const chosen = new Set(); // The sliders that the user has moved. The others show the follower's parameters.
 
 function send(kind, fields) {
@@ -35,6 +36,7 @@ function disconnect() {
     socket.close();
   }
   socket = state = null;
+  awaitsReply = false;
   render();
 }
 
@@ -67,6 +69,8 @@ function receive(message) {
   if (message.kind === "ended") {
     release();
     if (message.success) return;
+  } else {
+    awaitsReply = false;
   }
   showReply(message);
 }
@@ -79,7 +83,9 @@ function showReply({ success, message }) {
 }
 
 function request(kind, fields) {
-  if (!send(kind, fields)) showReply({ success: false, message: "not sent, because there is no link to the robot" });
+  awaitsReply = send(kind, fields);
+  if (!awaitsReply) showReply({ success: false, message: "not sent, because there is no link to the robot" });
+  render();
 }
 
 function press() {
@@ -103,7 +109,6 @@ function letGo() {
 function stop() {
   isFollowing = false;
   request("stop");
-  render();
 }
 
 function setText(id, text) {
@@ -154,6 +159,7 @@ function render() {
   const now = performance.now();
   const isConnected = Boolean(state) && now - heardAt < SILENCE_MS;
   const live = isConnected && now - pictureAt < SILENCE_MS ? picture : null;
+  if (!live) awaitsReply = false; // A tracker that has died will not reply.
   const follower = isConnected ? state.follower : null;
   markStale(!live);
   setText("who", who(isConnected, live));
@@ -161,7 +167,7 @@ function render() {
   setText("doing", doing(isConnected, follower));
   setText("follow", isFollowing ? "Following" : latch.checked ? "Follow" : "Hold to follow");
   follow.setAttribute("aria-pressed", isFollowing);
-  follow.disabled = !isFollowing && !(follower && live && live.target.state !== "none");
+  follow.disabled = !isFollowing && !(follower && !awaitsReply && live && live.target.state !== "none");
   renderSliders(follower);
   setList("warnings", isConnected ? state.warnings : [], warningItem);
   setList("names", state?.names ?? [], savedItem);

@@ -9,6 +9,7 @@ from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticArray
 from drlis_tracker_ros.action import FollowTarget
 from drlis_tracker_ros.msg import FollowStatus
+from drlis_tracker_ros.srv import Pick
 from geometry_msgs.msg import Twist
 from hall import GONE, PLACES
 from rclpy.action import ActionClient
@@ -32,7 +33,9 @@ class Client:
         self.wait_for(lambda: self._client.server_is_ready() and self.statuses and self.statuses[-1].range)
 
     def wait_for(self, condition, each=lambda: None):
-        self._probe.wait_for(condition, lambda: (self._observe(bearing=(0.0, 0.0, 1.0), **self.target), each()), rate=20)
+        self._probe.wait_for(
+            condition, lambda: (self._observe(bearing=(0.0, 0.0, 1.0), **self.target), each()), rate=20
+        )
 
     def send(self, **goal):
         future = self._client.send_goal_async(FollowTarget.Goal(**goal), self.feedback.append)
@@ -126,6 +129,18 @@ def test_the_status_and_the_diagnostics_say_when_no_base_listens(probe, start_no
         return [one.message for one in ours if one.level == one.WARN]
 
     probe.wait_for(lambda: any("nobody listens on" in text for text in warnings()), observe)
+
+
+def test_a_goal_that_is_sent_straight_after_a_pick_holds_for_the_new_target(probe, start_node, hall):
+    start_node(tracker="drlis")
+    start_node(command="follower")
+    probe.listen(Twist, "cmd_vel")
+    client = ActionClient(probe.node, FollowTarget, "follow_target")
+    probe.wait_for(lambda: client.server_is_ready() and probe.call(Pick, "pick", Pick.Request()).success)
+    for _ in range(4):
+        assert probe.call(Pick, "pick", Pick.Request()).success
+        client.send_goal_async(FollowTarget.Goal(), (feedback := []).append)
+        probe.wait_for(lambda seen=feedback: seen and seen[-1].feedback.status.state == FollowStatus.FOLLOWING)
 
 
 def test_the_example_follows_the_nearest_person_and_waits_for_them(probe, start_node, spawn, hall, root):

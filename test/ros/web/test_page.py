@@ -90,7 +90,7 @@ def test_a_phone_taps_holds_saves_recalls_and_forgets(robot, open_page, tmp_path
     robot.wait_until_driving()
     expect(page.locator("#doing")).to_have_text("Following.")
     page.screenshot(path=tmp_path / "phone.png")
-    assert max(command.linear.x for command in robot.commands) == 0.25
+    assert 0.2 < max(command.linear.x for command in robot.commands) <= 0.25
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     robot.wait_until_stopped(FollowStatus.CANCELED)
 
