@@ -1,6 +1,6 @@
 # Where the target is on one frame. The tracker node sends it to the follower.
 
-# The image's header.
+# The image's header. A new target is announced at once by a message that is lost and has a zero stamp.
 std_msgs/Header header
 
 # This goes up by one with each new target. It is 0 while there is no target.

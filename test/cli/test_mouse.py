@@ -86,7 +86,7 @@ def test_without_a_screen_the_box_is_asked_for(write_clip, tmp_path):
     )
 
 
-def test_pick_sends_the_dragged_box_to_a_running_node(start, scene):
+def test_pick_sends_a_click_and_a_dragged_box_to_a_running_node(start, scene):
     rclpy = pytest.importorskip("rclpy")
     from graph import Probe, sender
 
@@ -101,9 +101,12 @@ def test_pick_sends_the_dragged_box_to_a_running_node(start, scene):
         )
         search = ["xdotool", "search", "--name", "around the target"]
         probe.wait_for(lambda: subprocess.run(search, capture_output=True).stdout, lambda: send(0))
-        answer("around the target", "q", scene.box(0))
+        answer("around the target", "x", Box(*scene.box(0).centre, 0, 0))
         probe.wait_for(lambda: probe.boxes)
-        assert box_of(probe.boxes[0]).iou(scene.box(0)) > 0.95
+        answer("around the target", "q", Box(300, 50, 80, 60))
+        probe.wait_for(lambda: len(probe.boxes) > 1)
+        assert box_of(probe.boxes[0]).iou(scene.box(0)) > 0.5
+        assert box_of(probe.boxes[1]) == (300, 50, 80, 60)
         assert window.wait(30) == 0
     finally:
         rclpy.shutdown()

@@ -52,7 +52,7 @@ def test_the_executable_works_with_no_parameters(prefix, outside, spawn, probe):
     assert node.stop() == 0
 
 
-@pytest.mark.parametrize("name", ["selector", "follower", "source"])
+@pytest.mark.parametrize("name", ["selector", "follower", "source", "web"])
 def test_the_other_executables_work_with_no_parameters(prefix, outside, spawn, probe, name):
     node = spawn([prefix / f"lib/drlis_tracker_ros/{name}_node"], env=outside)
     probe.wait_for(lambda: (name, "/drlis") in probe.node.get_node_names_and_namespaces())
@@ -79,7 +79,7 @@ def test_the_launch_file_follows_in_the_demo_scene_but_lets_no_recording_drive_a
     assert "must not drive /cmd_vel" in refused.log
 
     launch = spawn([*command, f"namespace:={probe.namespace}", "max_speed:=0.25", "distance:=1"], env=outside)
-    commands = probe.listen(Twist, "cmd_vel")
+    commands = probe.listen(Twist, "follow/dry_run")
     probe.wait_for(lambda: probe.boxes)
     assert probe.call(SetBool, "follow/enable", SetBool.Request(data=True)).success
     probe.wait_for(lambda: len(commands) > 40)

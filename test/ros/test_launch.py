@@ -1,11 +1,16 @@
 """The checkout's launch files under the real `ros2 launch`. They are skipped where launch_ros is not installed."""
 
+import os
+import re
 import shutil
+import signal
 from importlib.util import find_spec
 
 import pytest
+from drlis_tracker_ros.msg import FollowStatus
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
+from std_srvs.srv import SetBool
 
 from drlis_tracker_ros.settings import PARAMETERS
 
@@ -78,6 +83,16 @@ def test_a_node_that_refuses_its_parameters_ends_the_launch(launch, tmp_path):
     assert refused.popen.wait(60) == 1
     assert "the nearest name is max_speed" in refused.log
     assert refused.log.count("process has finished cleanly") + refused.log.count("process has died") == 3
+
+
+def test_a_killed_follower_comes_back_disarmed_and_the_page_is_served(launch, probe):
+    statuses = probe.listen(FollowStatus, "follow/status")
+    running = launch("follow:=true", "web:=true", "web_port:=0", "lost_timeout:=600")
+    assert probe.call(SetBool, "follow/enable", SetBool.Request(data=True)).success
+    probe.wait_for(lambda: statuses and statuses[-1].state == FollowStatus.WAITING and "Open http" in running.log)
+    os.kill(int(re.search(r"follower_node-\d+\]: process started with pid \[(\d+)", running.log)[1]), signal.SIGKILL)
+    probe.wait_for(lambda: statuses[-1].reason == FollowStatus.NOT_ARMED)
+    assert running.stop() == 0
 
 
 @pytest.mark.parametrize("include", ["include", "OpaqueFunction(function=lambda _: [include])"])

@@ -129,7 +129,7 @@ class TrackingPipeline:
 
     def _on_new_target(self, estimate: Estimate | None) -> None:
         if (newest := self._session.history.newest) and (target := self._session.target):
-            self._poses.announce(target.number, newest.header)
+            self._poses.announce(target.number, newest.header.frame_id)
         if estimate:
             self._publish(estimate, time.monotonic(), 0.0)
         self._people.refresh_soon()

@@ -75,12 +75,14 @@ class PoseOutput:
     def range_of(self, box: Box, image: ImageInfo) -> float:
         return self._locator.range_of(box, image, time.monotonic())
 
-    def announce(self, number: int, header: Header) -> None:
+    def announce(self, number: int, frame_id: str) -> None:
         """Tells the follower of a new target at once, so that a goal which follows the pick holds for that target."""
         self._locator.forget()
         self.range, recorded = 0.0, bool(self._camera.is_recorded)
         self._targets.publish(
-            msg.Target(header=header, number=number, session=self._session, lost=True, recorded=recorded)
+            msg.Target(
+                header=Header(frame_id=frame_id), number=number, session=self._session, lost=True, recorded=recorded
+            )
         )
 
     def report_idle(self, header: Header) -> None:

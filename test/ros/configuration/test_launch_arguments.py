@@ -20,7 +20,9 @@ def test_every_parameter_is_an_argument_that_goes_only_to_the_nodes_that_have_it
         node: {name: "x" if value == "" else value for name, value in asdict(kind()).items()}
         for node, kind in NODE_SETTINGS.items()
     }
-    plan = launch(follow="true", **{name: str(value) for values in wanted.values() for name, value in values.items()})
+    plan = launch(
+        follow="true", web="true", **{name: str(value) for values in wanted.values() for name, value in values.items()}
+    )
     assert (plan.nodes, plan.warnings) == (wanted, [])
 
 

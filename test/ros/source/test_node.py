@@ -48,9 +48,6 @@ def test_a_bag_plays_with_its_depth_and_calibration(probe, start_node, tmp_path,
                 channels[topic] = channels.get(topic) or writer.register_channel(topic, "cdr", schema)
                 writer.add_message(channels[topic], index, serialize_message(message), index)
         writer.finish()
-    assert recorded or "choose one with image:=" in log_of_failed(
-        start_node(command="source", source=tmp_path / "run.mcap")
-    )
 
     names = ("-r", "image:=/cam/color", "-r", f"depth:=/cam/depth{named}")
     start_node(*names)

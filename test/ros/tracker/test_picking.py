@@ -74,18 +74,18 @@ def yolo_detections(messages, found):
 @pytest.mark.parametrize(
     ("package", "make", "wanted"), [("vision_msgs", vision_detections, "person"), ("yolo_msgs", yolo_detections, 0)]
 )
-def test_the_most_central_detection_of_the_class_is_picked(probe, scene, start_node, send, package, make, wanted):
+def test_the_nearest_detection_of_a_person_is_picked(probe, scene, start_node, send, package, make, wanted):
     middle = Box.around(320, 240, 60, 60)
     found = [("Person", 0.9, scene.box(0)), ("chair", 0.9, middle), ("Person", 0.2, middle), ("Person", 0.6, PASSER_BY)]
     array = make(pytest.importorskip(f"{package}.msg"), found)
-    start_node(pick_class=wanted)
-    detector = probe.node.create_publisher(type(array), "candidates", 5)
+    start_node("-r", "candidates:=detector", pick_class=wanted)
+    detector = probe.node.create_publisher(type(array), "detector", 5)
     probe.wait_for(lambda: probe.boxes, lambda: send(0) or detector.publish(array))
-    assert box_of(probe.boxes[0]) == pytest.approx(PASSER_BY)
+    assert box_of(probe.boxes[0]) == pytest.approx(scene.box(0))
 
-    probe.send_box(scene.box(0))
-    probe.wait_for(lambda: sum(box.x < 100 for box in probe.boxes) > 5, lambda: send(0) or detector.publish(array))
-    assert probe.boxes[-1].x < 100, "a detector does not take a target away"
+    probe.send_box(PASSER_BY)
+    probe.wait_for(lambda: sum(box.x > 200 for box in probe.boxes) > 5, lambda: send(0) or detector.publish(array))
+    assert probe.boxes[-1].x > 200, "a detector does not take a target away"
 
 
 def test_boxes_go_out_as_detections(probe, scene, start_node, send):
