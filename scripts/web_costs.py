@@ -1,6 +1,6 @@
 """Measures the web page's delays and CPU time, in Chromium against the real nodes: web_costs.py [WIDTH HEIGHT].
 
-It needs the extra [test], and Chromium on the PATH.
+The size must have the aspect ratio 4:3. It needs the extra [test], and Chromium on the PATH.
 """
 
 import socket

@@ -57,6 +57,10 @@ class Frame:
         """Returns `region` as a BGR image of `size`."""
         return self._to_bgr(resample(self._pixels, region, size))
 
+    def thumbnail(self, size: tuple[int, int]) -> Pixels:
+        """Returns the whole image in BGR at `size`. It is several times faster than a crop, but fine detail aliases."""
+        return self._to_bgr(cv2.resize(self._pixels, size))
+
     def bgr(self) -> Pixels:
         """The whole image. It may share memory with its source: copy it before drawing."""
         return self._to_bgr(self._pixels)
@@ -90,6 +94,9 @@ class DeferredFrame(Frame):
     def crop(self, region: Box, size: Size) -> Pixels:
         return self._converted.crop(region, size)
 
+    def thumbnail(self, size: tuple[int, int]) -> Pixels:
+        return self._converted.thumbnail(size)
+
     def bgr(self) -> Pixels:
         return self._converted.bgr()
 
@@ -103,3 +110,6 @@ class ReducedFrame(DeferredFrame):
 
     def crop(self, region: Box, size: Size) -> Pixels:
         return resample(self._reduced, region.in_units_of(self._reduction), size)
+
+    def thumbnail(self, size: tuple[int, int]) -> Pixels:
+        return cv2.resize(self._reduced, size)

@@ -40,10 +40,12 @@ class Hall:
         images, depths = (node.create_publisher(Image, topic, 5) for topic in ("image", "depth"))
         infos = node.create_publisher(CameraInfo, "camera_info", 5)
 
+        matrix = [value * size[0] / 640 for value in camera_info().k[:6]] + [0.0, 0.0, 1.0]
+
         def film():
             while not done.wait(1 / rate - time.monotonic() % (1 / rate)):
                 view, header = self._world.shot(), header_at(time.time_ns(), "camera")
-                infos.publish(CameraInfo(width=640, height=480, k=list(map(float, camera_info().k))))
+                infos.publish(CameraInfo(width=size[0], height=size[1], k=matrix))
                 depths.publish(image_message(view.depth[::2, ::2], header))
                 images.publish(image_message(cv2.resize(view.image, size), header))
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 
 from ... import msg
-from ...core.geometry import Box
 from ...core.tracker import Estimate
 from ...streaming.session import TrackingSession
 from ..common.messages import box_message, jpeg_message
@@ -48,8 +47,7 @@ class PreviewOutput:
         def publish() -> None:
             scale = min(TUNING.preview_pixels / max(frame.size), 1)
             size = max(round(scale * frame.width), 1), max(round(scale * frame.height), 1)
-            pixels = frame.crop(Box(0, 0, *frame.size), size) if scale < 1 else frame.bgr()
-            preview.jpeg = jpeg_message(pixels, image.header, TUNING.debug_jpeg_quality).data
+            preview.jpeg = jpeg_message(frame.thumbnail(size), image.header, TUNING.debug_jpeg_quality).data
             self._publisher.publish(preview)
 
         self._worker.start(publish)
