@@ -17,6 +17,8 @@ from .core.tracker import DEFAULT_FRAME_RATE
 from .trackers.drlis import weights as weights_folder
 
 if TYPE_CHECKING:
+    from .core.frame import Frame
+    from .core.geometry import Box
     from .core.tracker import BoxTracker, Tracker
     from .identity.networks import IdentityNetworks
     from .trackers.drlis.engine import Backend
@@ -87,14 +89,18 @@ def open_identity_networks(device: str, threads: int, weights: str | Path | None
 
     folder = identity_folder(weights_folder.folder_of(weights) if weights else None)
     background, on_cpu = read_background(folder), partial(IdentityOnnxBackend, folder, threads)
+    cpu_networks = IdentityNetworks(on_cpu(), background, on_cpu)
     if device == "cuda":
         from .identity.cuda_backend import IdentityCudaBackend
+        from .identity.device_check import check_device
 
         try:
-            return IdentityNetworks(IdentityCudaBackend(folder), background, on_cpu)
+            networks = IdentityNetworks(IdentityCudaBackend(folder), background, on_cpu)
+            check_device(networks, cpu_networks, *_test_frame())
+            return networks
         except DeviceError as error:
             give_up_cuda("the identity check", error)
-    return IdentityNetworks(on_cpu(), background, on_cpu)
+    return cpu_networks
 
 
 def create_box_tracker(
@@ -194,7 +200,9 @@ def load_models(device: str, threads: int, weights: str | Path | None) -> dict[s
 def open_drlis(name: str, device: str, threads: int, weights: str | Path | None) -> DrlisTracker:
     """Returns a DRL-IS model or ablation on "cpu" or "cuda". If CUDA fails, now or later, it uses the CPU."""
     from .trackers.drlis import policies
+    from .trackers.drlis.backends.onnx_backend import OnnxBackend
     from .trackers.drlis.cpu_fallback import FailsafeTracker, give_up_cuda
+    from .trackers.drlis.device_check import check_device
     from .trackers.drlis.engine import Engine
     from .trackers.drlis.loop import DrlisTracker
     from .trackers.drlis.online_finetuning import FinetuningEngine
@@ -206,10 +214,21 @@ def open_drlis(name: str, device: str, threads: int, weights: str | Path | None)
     on_cpu = partial(_open_cpu, name, threads, folder)
     if device == "cuda":
         try:
-            return FailsafeTracker(name, engine(_open_cuda(name, folder)), policy, on_cpu)
+            backend = _open_cuda(name, folder)
+            check_device(engine(backend), engine(OnnxBackend(folder, threads)), *_test_frame())
+            return FailsafeTracker(name, engine(backend), policy, on_cpu)
         except DeviceError as error:
             give_up_cuda(name, error)
     return DrlisTracker(name, engine(on_cpu()), policy)
+
+
+def _test_frame() -> tuple[Frame, Box]:
+    """A generated frame and the box of a person in it, on which a GPU is compared with the CPU."""
+    from .core.frame import Frame
+    from .sim.pillar_scene import PillarScene
+
+    scene = PillarScene()
+    return Frame(scene.image(0)), scene.box(0)
 
 
 def _model_weights(weights: str | Path | None) -> str | Path | None:

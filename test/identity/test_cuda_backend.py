@@ -4,6 +4,7 @@ import pytest
 
 from drlis_tracker_ros.core.frame import Frame
 from drlis_tracker_ros.identity.networks import IdentityNetworks
+from drlis_tracker_ros.identity.people import find_people
 from drlis_tracker_ros.identity.regions import wide_view
 from drlis_tracker_ros.identity.weights import identity_folder, read_background
 from drlis_tracker_ros.registry import open_identity_networks
@@ -32,3 +33,17 @@ def test_it_agrees_with_onnx_runtime_and_falls_back_to_it(mode, scene, caplog):
     assert first.box.iou(second.box) > 0.98
     assert on_cpu.describe(frame, box).embedding @ networks.describe(frame, box).embedding > 0.999
     assert ("the identity check goes on with the CPU" in caplog.text) == (mode == "failing")
+
+
+@pytest.mark.parametrize("factor", [1.0, 0.8])
+def test_the_graphs_are_recorded_at_the_start_and_a_wrong_device_is_not_used(factor, scene, monkeypatch, caplog):
+    def recorder(work):
+        recorded.append(work)
+        return lambda: [factor * output for output in work()]
+
+    recorded, backend = [], cuda_backend.IdentityCudaBackend
+    monkeypatch.setattr(cuda_backend, "IdentityCudaBackend", lambda folder: backend(folder, "cpu", recorder))
+    networks, frame = open_identity_networks("cuda", 1, None), Frame(scene.image(0))
+    at_start = len(recorded)
+    assert find_people(networks, frame)[0].box.iou(scene.box(0)) > 0.5
+    assert (len(recorded), "differs from the CPU's" in caplog.text) == (at_start, factor != 1)

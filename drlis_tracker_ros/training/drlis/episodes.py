@@ -39,7 +39,7 @@ class Experience(NamedTuple):
     may_shift: Tensor
     """1 if *continue* was allowed, else 0."""
     action: Tensor
-    """The `Action` that the policy drew, or `NO_ACTION`."""
+    """The `Action` that the loop took, or `NO_ACTION`."""
     discount: Tensor
     """The factor on the next row's value."""
     advice: Tensor
@@ -105,6 +105,9 @@ def play_episode(
     overlaps, missed_frames, reported_in_a_row, failed = [], 0, 0, False
     for frame, truth in frames:
         estimate = tracker.update(frame)
+        # The loop overrides the policy for a candidate in another object's colours. The critic must see what was done.
+        taken = zip(engine.decisions, estimate.actions[1:], strict=True)
+        engine.decisions = [decision._replace(action=action) for decision, action in taken]
         # Only a frame's last decision is discounted. A shift or a restart pays a cost for its CPU time instead.
         for decision in engine.decisions:
             decisions.append((decision, truth, ACTOR_CRITIC.discount if decision is engine.decisions[-1] else 1.0))

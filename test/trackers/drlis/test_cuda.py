@@ -42,7 +42,7 @@ def test_half_precision_and_replays_follow_the_cpus_boxes_through_a_loss(scene, 
     assert trackers[1].device == ("cuda" if gpu else "cpu")
 
 
-@pytest.mark.parametrize("calls", [0, 5, 40])
+@pytest.mark.parametrize("calls", [0, 5, 40, 60])
 def test_when_cuda_fails_the_cpu_takes_over_with_the_same_target(scene, monkeypatch, caplog, calls):
     def run_out_of_memory(work):
         def replay():
@@ -58,3 +58,31 @@ def test_when_cuda_fails_the_cpu_takes_over_with_the_same_target(scene, monkeypa
     tracker.init(scene.image(0), iter(scene.box(0)))
     assert min(tracker.update(scene.image(index)).box.iou(scene.box(index)) for index in range(1, 25)) > 0.7
     assert caplog.text.count("CUDA failed, so drlis goes on with the CPU: CUDA out of memory") == 1
+
+
+@pytest.mark.parametrize("name", [*MODELS, "online-psi"])
+def test_no_graph_is_recorded_after_the_start(scene, monkeypatch, caplog, name):
+    def counting(work):
+        recorded.append(work)
+        return work
+
+    recorded = []
+    monkeypatch.setattr(registry, "_open_cuda", lambda _, folder: backend_of(folder.name, counting))
+    tracker = registry.open_drlis(name, "cuda", 1, None)
+    at_start = len(recorded)
+    tracker.init(scene.image(120), scene.box(120))
+    estimates = [tracker.update(scene.image(index)) for index in range(122, 280, 4)]
+    assert any(estimate.lost for estimate in estimates)
+    assert (len(recorded), "CUDA failed" in caplog.text) == (at_start, False)
+
+
+@pytest.mark.parametrize("factor", [1.3, float("nan")])
+def test_a_device_that_computes_wrongly_is_not_used(scene, monkeypatch, caplog, factor):
+    def wrong(work):
+        return lambda: [output * factor for output in work()]
+
+    monkeypatch.setattr(registry, "_open_cuda", lambda name, _: backend_of(name, wrong))
+    tracker = registry.open_drlis("drlis", "cuda", 1, None)
+    tracker.init(scene.image(0), scene.box(0))
+    assert tracker.update(scene.image(1)).box.iou(scene.box(1)) > 0.8
+    assert "its results differ from the CPU's" in caplog.text
