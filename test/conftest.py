@@ -24,6 +24,15 @@ def pytest_configure():
         raise pytest.UsageError("rclpy is missing, so the ROS tests cannot run: install the extra [ros], or source ROS")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that run nodes, except the one that spends its time on compiling."""
+    for item in items:
+        runs_nodes = item.path.is_relative_to(ROOT / "test/ros") or item.path.name == "test_benchmark.py"
+        if runs_nodes and item.path.name != "test_distribution.py":
+            item.add_marker("nodes")
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

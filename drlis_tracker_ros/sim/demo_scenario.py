@@ -61,7 +61,7 @@ def _crossing_walk(time: float) -> tuple[complex, float]:
 
 
 def _inner_circle(time: float) -> tuple[complex, float]:
-    return _LAP_CENTRE + 1.1 * 1j ** (1.3 - 0.25 * time), 0.95 * PERSON_HEIGHT
+    return _LAP_CENTRE + 0.5 * 1j ** (1.0 - 0.25 * time), 0.95 * PERSON_HEIGHT
 
 
 def _crate_place(time: float) -> complex:
