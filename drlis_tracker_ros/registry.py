@@ -9,7 +9,7 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from .core.devices import choose_device, cpu_clock
 from .core.errors import DeviceError, InputError
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .trackers.drlis.loop import DrlisTracker
     from .trackers.light.patches import MotionTracker
     from .trackers.selector.switch import TrackerSwitch
+    from .trackers.selector.tracker import BudgetedTracker
 
 MODELS = weights_folder.MODELS
 LIGHT = ("lk", "flow", "ivt", "haar")
@@ -64,7 +65,12 @@ def create_tracker(
     are then used in place of the clock.
     """
     box_tracker = create_box_tracker(name, device, threads, weights, budget_ms, policy, costs)
-    return add_identity(box_tracker, identity, threads, weights)
+    tracker = add_identity(box_tracker, identity, threads, weights)
+    if name != SELECTOR:
+        return tracker
+    from .identity.limited import LimitedTracker
+
+    return LimitedTracker(tracker, cast("BudgetedTracker", box_tracker))
 
 
 def add_identity(box_tracker: BoxTracker, identity: bool, threads: int, weights: str | Path | None) -> Tracker:

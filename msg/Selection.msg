@@ -9,6 +9,8 @@ string reason
 float32 budget
 float32 tracking
 float32 receiving
+# The user's budget, which the tracker node keeps over any 10 s by skipping images. 0 means that there is no such limit.
+float32 cpu_budget
 
 # The policy at this budget, so that the tracker node can choose on each frame without asking.
 # A choice is drawn with a probability proportional to exp((value - charge) / softness). Its charge is the penalty for

@@ -131,7 +131,7 @@ def test_the_selector_pays_for_the_checks_and_slows_them_last(scene, tmp_path):
     (tmp_path / "costs.json").write_text('{"drlis": 10, "lk": 0.3}')
     outcomes = {}
     for budget in (40, 9, 3):
-        tracker = started("selector", scene, 1, budget_ms=budget, costs=tmp_path / "costs.json")
+        tracker = started("selector", scene, 1, budget_ms=budget, costs=tmp_path / "costs.json").unlimited
         work_before = tracker.networks.work
         estimates = [tracker.update(scene.image(abs(index % 200 - 100))) for index in range(101, 500)]
         model_share = fmean(bool(estimate.actions) for estimate in estimates)

@@ -61,6 +61,7 @@ def selection_message(selection: Selection) -> msg.Selection:
         budget=float(selection.budget),
         tracking=selection.tracking,
         receiving=selection.receiving,
+        cpu_budget=float(selection.cpu_budget),
         choices=plan.choices,
         values=array.array("f", itertools.chain.from_iterable(plan.values)),
         charges=array.array("f", plan.charges),

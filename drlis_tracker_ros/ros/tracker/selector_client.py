@@ -11,6 +11,7 @@ from ... import msg
 from ...core.errors import InputError
 from ...core.stamped_image import StampedImage
 from ...core.tracker import Estimate
+from ...trackers.selector.spending_limit import SpendingLimit
 from ...trackers.selector.switch import TrackerSwitch
 from ..common.messages import plan_of
 from ..common.resources import NodeResources
@@ -35,6 +36,7 @@ class SelectorClient:
         self._images_since_tracked = 0
         self._image_arrived_at = self._model_ran_at = self._reported_at = time.monotonic()
         self._received, self._decoding_ms, self._process_seconds = 0, 0.0, time.process_time()
+        self._limit, self._cpu_budget, self._last_reading = SpendingLimit(), 0.0, 0.0
         self._loads = resources.publisher(msg.Load, "load")
         resources.subscribe(msg.Selection, "selection", self._on_selection)
         resources.callback(self._drop_selection)
@@ -44,9 +46,20 @@ class SelectorClient:
         now, switch = time.monotonic(), self._switch
         next_image_by = now + TUNING.next_image_intervals * (now - self._image_arrived_at)
         switch.force_model_update = next_image_by > self._model_ran_at + TUNING.max_model_gap_seconds
-        self._image_arrived_at = now
+        reading = switch.meter.spent_in_all
+        if self._cpu_budget:  # The last image is charged with all that has been spent since it came.
+            allowed = 1e3 * self._cpu_budget * (now - self._image_arrived_at)
+            self._limit.add(now, allowed, reading - self._last_reading)
+        self._image_arrived_at, self._last_reading = now, reading
         self._received += 1
         self._images_since_tracked += 1
+        if self._cpu_budget and not self._limit.allows(now, switch.search_cost):
+            self._resources.warn_throttled("skipping images to keep within cpu_budget", TUNING.setup_warning_seconds)
+            return True
+        if self._cpu_budget and self._limit.is_exceeded:
+            self._resources.warn_throttled(
+                "cpu_budget could not be kept over the last 10 s", TUNING.setup_warning_seconds
+            )
         return self._images_since_tracked < self._frame_every and not switch.force_model_update
 
     def measure(self, process: Callable[[StampedImage], Estimate | None], image: StampedImage) -> Estimate | None:
@@ -93,6 +106,7 @@ class SelectorClient:
     def _drop_selection(self) -> None:
         self._switch.plan, self._frame_every = self._default_plan, 1
         self._selection_expires_at, self.cpu_shares = math.inf, None
+        self._cpu_budget = 0.0
 
     def _on_selection(self, selection: msg.Selection) -> None:
         try:
@@ -100,6 +114,9 @@ class SelectorClient:
         except InputError as error:
             self._resources.warn_throttled(f"ignoring a selection: {error}")
             return
+        cpu_budget = selection.cpu_budget if 0 < selection.cpu_budget < math.inf else 0.0
+        if cpu_budget != self._cpu_budget:  # What the old budget has allowed or overspent no longer counts.
+            self._limit, self._cpu_budget = SpendingLimit(), cpu_budget
         self._frame_every = selection.frame_every
         self._selection_expires_at = time.monotonic() + TUNING.selector_timeout_seconds
         self.cpu_shares = CpuShares(selection.budget, selection.tracking)

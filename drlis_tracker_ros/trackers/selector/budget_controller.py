@@ -37,6 +37,7 @@ class Selection(NamedTuple):
     budget: float
     tracking: float
     receiving: float
+    cpu_budget: float
 
 
 class BudgetController:
@@ -72,7 +73,9 @@ class BudgetController:
             reason += f"; checking identity at {1 / plan.check_slowdown:.0%} of the usual rate"
         if self._frame_every > 1:
             reason += f"; tracking one frame in {self._frame_every}"
-        return Selection(plan, self._frame_every, reason, budget, self._tracking_share, self._receiving_share)
+        return Selection(
+            plan, self._frame_every, reason, budget, self._tracking_share, self._receiving_share, cpu_budget
+        )
 
     def _least_available(self, seconds: float, spare: float, cause: str) -> tuple[float, str]:
         """Returns the least CPU time of the recent reports, and its cause. So a budget falls at once and rises late."""

@@ -27,6 +27,16 @@ class CostMeter:
     def __init__(self, clock: Callable[[], float], costs: Mapping[str, float], *, fixed: bool) -> None:
         self.clock, self.costs, self._fixed = clock, dict(costs), fixed
         self.frames, self.spent, self._identity_ms = 0, 0.0, 0.0
+        self._drained = 0.0
+
+    @property
+    def spent_in_all(self) -> float:
+        """Like `spent`, but `drain` does not reset it."""
+        return self._drained + self.spent
+
+    def reading(self) -> float:
+        """A running count of milliseconds. Unless the costs are fixed, it counts all of this thread's work."""
+        return self.spent_in_all if self._fixed else 1e3 * self.clock()
 
     def add_frame(self, name: str, passes: int, started: float) -> None:
         """Counts a frame that began at the clock's `started`, and did the work of `passes` ordinary frames."""
@@ -55,5 +65,6 @@ class CostMeter:
     def drain(self) -> Spending:
         """Returns what was spent since the last call, and starts counting afresh."""
         totals = Spending(self.frames, self.spent, self._identity_ms)
+        self._drained += self.spent
         self.frames, self.spent, self._identity_ms = 0, 0.0, 0.0
         return totals

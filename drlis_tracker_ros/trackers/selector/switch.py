@@ -51,6 +51,11 @@ class TrackerSwitch:
         """The milliseconds a frame of each tracker that can track the current target."""
         return {name: cost for name, cost in self.meter.costs.items() if name in self.models or name in self._usable}
 
+    @property
+    def search_cost(self) -> float:
+        """The milliseconds of a frame in which the planned model has to search for the target."""
+        return TUNING.search_passes * self.meter.costs[self.plan.model]
+
     def init(self, image: Pixels | Frame, box: Iterable[float]) -> Estimate:
         frame, planned = as_frame(image), self.models[self.plan.model]
         first = planned.init(frame, box)  # this comes first, so that a refused box changes nothing

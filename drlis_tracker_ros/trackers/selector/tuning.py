@@ -42,11 +42,11 @@ class SelectorTuning:
     # From a budget to a plan (planner.py and tracker.py).
     plan_every: int = 15
     """Frames between two plans of the offline selector. Planning costs CPU time too."""
-    credit_gain: float = 0.2
+    credit_gain: float = 0.5
     """Credit or a moderate debt changes the logarithm of what may be spent by at most this much."""
     max_credit: float = 25.0
     """The most credit that is kept, in frames. It is also the credit or debt at which most of that gain is reached."""
-    debt_limit: float = 120.0
+    debt_limit: float = 40.0
     """The debt, in frames, at which spending is cut hard. An earlier cut loses hard targets, and searches cost more."""
     max_debt_ratio: float = 1.2
     """Debt beyond this many times `debt_limit` is forgiven, so that a long loss is not paid for indefinitely."""
@@ -64,6 +64,14 @@ class SelectorTuning:
     """The identity checks keep their full rate until they would take more of the budget than this."""
     max_check_slowdown: float = 4.0
     """The intervals between checks grow by at most this factor, even if the budget is then exceeded."""
+
+    # The hard limit (spending_limit.py).
+    limit_seconds: float = 10.0
+    limit_tolerance: float = 0.04
+    exceeded_tolerance: float = 0.05
+    """Frames are skipped to keep each window within the first share above its budget. The second is promised."""
+    start_share: float = 0.3
+    """A new target may at once spend this share of the budget of the rest of its first window."""
 
     # From the machine's load to a budget (budget_controller.py and idle_cpu.py).
     idle_seconds: float = 0.25

@@ -71,6 +71,15 @@ def test_drlis_runs_often_enough_whatever_the_selection(tracker_node, next_frame
     assert {status.tracker for status in probe.statuses} == {"drlis"}
 
 
+def test_images_are_skipped_with_a_warning_when_a_plan_would_break_the_budget(tracker_node, next_frame, probe):
+    selections, loads = probe.node.create_publisher(Selection, "selection", 1), probe.listen(Load, "load")
+    probe.wait_for(
+        lambda: "skipping images to keep" in tracker_node.log and sum(one.received - one.tracked for one in loads) > 20,
+        lambda: (selections.publish(Selection(tracker="drlis", frame_every=1, cpu_budget=0.001)), next_frame()),
+        rate=30,
+    )
+
+
 def test_a_wrong_selection_is_ignored(tracker_node, next_frame, probe):
     selections = probe.node.create_publisher(Selection, "selection", 1)
     probe.wait_for(

@@ -1,0 +1,70 @@
+"""Holds the selector of the Python interface to its budget, identity checks included, by skipping frames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from ..core.frame import Frame, Pixels, as_frame
+from ..core.tracker import Estimate, Tracker
+from ..trackers.selector.spending_limit import SpendingLimit
+from ..trackers.selector.tracker import BudgetedTracker
+from .clock import FrameClock, checked_stamp
+from .tuning import TUNING
+
+SKIPPED = "skipped"
+"""An estimate has this as its `tracker` if no tracker has seen its frame."""
+
+
+class LimitedTracker:
+    """A `Tracker` around `unlimited`, whose box tracker is `box_tracker`.
+
+    A skipped frame gets the last box, with a confidence too low to drive on.
+    """
+
+    _last: Estimate | None
+    _size: tuple[int, int]
+    """The size of the last frame that was tracked. A frame of another size is never skipped."""
+    _limit: SpendingLimit
+    _clock: FrameClock
+    _first_stamp: float
+
+    def __init__(self, unlimited: Tracker, box_tracker: BudgetedTracker) -> None:
+        self.unlimited, self.box_tracker, self.name = unlimited, box_tracker, unlimited.name
+        self._start(None, None)
+
+    @property
+    def device(self) -> str:
+        return self.unlimited.device
+
+    def init(self, image: Pixels | Frame, box: Iterable[float], stamp: float | None = None) -> Estimate:
+        first = self.unlimited.init(image, box, 0.0 if stamp is None else stamp)
+        self._start(first, stamp)
+        return first
+
+    def save_target(self, path: str | Path) -> None:
+        self.unlimited.save_target(path)
+
+    def load_target(self, path: str | Path) -> None:
+        self.unlimited.load_target(path)
+        self._start(None, None)
+
+    def update(self, image: Pixels | Frame, stamp: float | None = None) -> Estimate:
+        switch, frame = self.box_tracker.switch, as_frame(image)
+        before = switch.meter.reading()
+        self._clock.advance(checked_stamp(stamp))
+        now, last = self._clock.now, self._last
+        if self._limit.allows(now, switch.search_cost) or not last or frame.size != self._size:
+            # The tracker gets this clock's time, since frames without stamps must count although it has not seen them.
+            estimate = self._last = self.unlimited.update(frame, self._first_stamp + now)
+            self._size, spent = frame.size, switch.meter.reading() - before
+        else:
+            confidence = min(last.confidence, TUNING.max_lost_confidence)
+            estimate, spent = replace(last, confidence=confidence, tracker=SKIPPED, actions=()), 0.0
+        self._limit.add(now, self.box_tracker.budget_ms, spent)
+        return estimate
+
+    def _start(self, first: Estimate | None, stamp: float | None) -> None:
+        self._last, self._size = first, (0, 0)
+        self._limit, self._clock, self._first_stamp = SpendingLimit(), FrameClock(stamp), stamp or 0.0
