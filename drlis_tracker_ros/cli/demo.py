@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import logging
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -35,8 +35,7 @@ def run(options: argparse.Namespace) -> None:
     if options.web:
         from ..ros.demo.interactive import run_interactive_demo
 
-        with suppress(KeyboardInterrupt):
-            run_interactive_demo(options.device, WebSettings(options.host, options.port))
+        run_interactive_demo(options.device, WebSettings(options.host, options.port))
     else:
         _run_by_itself(options)
 

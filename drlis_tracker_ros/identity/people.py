@@ -58,6 +58,8 @@ class NumberedPerson:
     sightings: int = 1
     misses: int = 0
     """The updates in a row in which they were not detected."""
+    velocity: complex = 0j
+    """How their box has moved since the detection before, in pixels a second, as x + iy."""
 
 
 class PeopleTracker:
@@ -79,6 +81,8 @@ class PeopleTracker:
             if affinity > PEOPLE.min_affinity and not new.number and old.number in unmatched:
                 del unmatched[old.number]
                 new.number, new.sightings = old.number, old.sightings + 1
+                if now > old.seen_at:
+                    new.velocity = (complex(*new.box.centre) - complex(*old.box.centre)) / (now - old.seen_at)
         for new in found:
             new.number = new.number or next(self._numbers)
         for old in unmatched.values():

@@ -32,6 +32,8 @@ class PersonInView(NamedTuple):
     score: float
     is_new: bool
     """Whether this is their first detection, which may yet turn out to be a false one."""
+    velocity: complex
+    """In pixels a second, as x + iy."""
 
 
 class PeopleInView:
@@ -45,8 +47,7 @@ class PeopleInView:
     ) -> None:
         self._session, self._open_networks, self._range_of = session, open_networks, range_of
         self._image: StampedImage | None = None
-        self.latest: list[PersonInView] = []
-        """The people in the last image that was searched, the nearest first."""
+        self._people: list[PersonInView] = []
 
     @cached_property
     def _networks(self) -> IdentityNetworks:
@@ -63,8 +64,18 @@ class PeopleInView:
             info, found = ImageInfo(image.header, frame.size), self._tracker.update(frame, image.stamp / 1e9)
             people = [_in_view(one, self._range_of(one.box, info)) for one in found]
             order = nearest_first([one.box for one in people], [one.range for one in people])
-            self._image, self.latest = image, [people[index] for index in order]
-        return self.latest
+            self._image, self._people = image, [people[index] for index in order]
+        return self._people
+
+    def expected(self) -> list[PersonInView]:
+        """Returns the people of the last search, moved on to the time of the newest image. This costs nothing."""
+        newest = self._session.history.newest
+        seconds = (newest.stamp - self._image.stamp) / 1e9 if newest and self._image else 0.0
+        moves = (one.velocity * min(max(seconds, 0.0), TUNING.max_coast_seconds) for one in self._people)
+        return [
+            one._replace(box=one.box._replace(x=one.box.x + move.real, y=one.box.y + move.imag))
+            for one, move in zip(self._people, moves, strict=True)
+        ]
 
     def nearest(self) -> PersonInView:
         if not (people := self.now()):
@@ -104,4 +115,4 @@ def target_among(people: list[PersonInView], target: Box | None) -> int:
 
 
 def _in_view(person: NumberedPerson, metres: float) -> PersonInView:
-    return PersonInView(person.number, person.box, metres, person.score, person.sightings == 1)
+    return PersonInView(person.number, person.box, metres, person.score, person.sightings == 1, person.velocity)

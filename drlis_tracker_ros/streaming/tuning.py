@@ -19,6 +19,8 @@ class SessionTuning:
     """A JPEG is decoded smaller only while the search region stays this many times as wide as the network's input."""
     lost_size_ratio: float = 2.0
     """While the target is lost, a JPEG keeps enough detail to recognise it at this many times its last distance."""
+    max_coast_seconds: float = 0.5
+    """Between two searches, the outlines of the people in view go on at their velocity for at most this long."""
     target_iou: float = 0.4
     """The person in view whose box overlaps the tracker's the most, and by more than this, is the target."""
 

@@ -6,7 +6,7 @@ import logging
 import os
 import signal
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import rclpy
@@ -68,7 +68,8 @@ def run_node(name: str, ros_arguments: Sequence[str]) -> int:
             with Spinner(node.resources) as spinner:
                 spinner.call_every(node.period, node.tick)
                 try:
-                    _spin_until_signal(spinner)
+                    is_launched = SHARED_FLAGS_VARIABLE in os.environ  # The package's launch file sets it.
+                    spin_until_signal(spinner, lambda: is_launched and is_orphaned())
                 except InputError:
                     raise
                 except Exception:
@@ -82,14 +83,15 @@ def run_node(name: str, ros_arguments: Sequence[str]) -> int:
         rclpy.try_shutdown()
 
 
-def _spin_until_signal(spinner: Spinner) -> None:
+def spin_until_signal(spinner: Spinner, is_done: Callable[[], bool]) -> bool:
+    """Returns True after a signal, or False once `is_done` holds. Further signals are then ignored."""
     received: list[int] = []
     for number in SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # nohup has SIGHUP ignored, and that must stay so.
             signal.signal(number, lambda number, _: received.append(number))
     freeze_long_lived_objects()
-    is_launched = SHARED_FLAGS_VARIABLE in os.environ  # The package's launch file sets it.
-    spinner.spin_until(lambda: received or (is_launched and is_orphaned()))
+    spinner.spin_until(lambda: received or is_done())
     # Under launch a Ctrl-C arrives twice, and Python restores the default handlers as it exits, unless they ignore.
     for number in SIGNALS:
         signal.signal(number, signal.SIG_IGN)
+    return bool(received)

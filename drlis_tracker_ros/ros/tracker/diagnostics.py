@@ -83,7 +83,7 @@ class DiagnosticsOutput:
         if not received and not any(no_images in problem for problem in problems):
             problems.insert(0, no_images)
         if shares and shares.budget and shares.tracking > TUNING.over_budget_ratio * shares.budget:
-            problems.append("over the CPU budget")
+            problems.append("over the CPU budget: if this lasts, give the machine less other work")
         if state == "lost":
             problems.append("the target is lost")
         return problems

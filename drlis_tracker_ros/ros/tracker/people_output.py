@@ -13,7 +13,7 @@ from .tuning import TUNING
 
 
 class PeopleOutput:
-    """Keeps `people.latest` fresh while the topic people has a subscriber, or a viewer shows them."""
+    """Searches for people regularly while the topic people has a subscriber, or a viewer shows them."""
 
     def __init__(self, resources: NodeResources, people: PeopleInView) -> None:
         self._people, self._publisher, self._due_at = people, resources.publisher(msg.People, "people"), 0.0
@@ -22,7 +22,7 @@ class PeopleOutput:
     @property
     def others(self) -> list[PersonInView]:
         """The people who are not the target."""
-        return [one for one in self._people.latest if one.number != self._target_number]
+        return [one for one in self._people.expected() if one.number != self._target_number]
 
     def refresh_soon(self) -> None:
         """Makes the next image count, as the target has changed."""
@@ -48,5 +48,5 @@ class PeopleOutput:
                 range=float(one.range),
                 is_target=one.number == self._target_number,
             )
-            for one in self._people.latest
+            for one in self._people.expected()
         ]

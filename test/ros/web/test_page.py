@@ -213,4 +213,4 @@ def test_a_newcomer_follows_someone_in_the_demo(probe, spawn, open_page):
         page.evaluate("document.getElementById('follow').click()")
 
     probe.wait_for(lambda: page.inner_text("#doing").startswith("Following"), pick_and_follow, rate=0.5)
-    assert demo.stop(signal.SIGTERM) == 0
+    assert (demo.stop(signal.SIGTERM), "Exception" in demo.log) == (0, False)
