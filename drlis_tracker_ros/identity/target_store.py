@@ -38,8 +38,7 @@ class TargetStore:
         self.folder = ros_home() / "drlis" / "targets"
 
     def names(self) -> list[str]:
-        names = (unquote(path.name.removesuffix(SUFFIX)) for path in self.folder.glob(f"*{SUFFIX}"))
-        return sorted(names, key=str.casefold)
+        return sorted(self._files(), key=str.casefold)
 
     def save(self, tracker: Tracker, name: str) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -56,4 +55,9 @@ class TargetStore:
         return path
 
     def _path(self, name: str) -> Path:
-        return self.folder / (quote(checked_name(name), safe="").replace(".", "%2E") + SUFFIX)
+        name = checked_name(name)
+        return self._files().get(name) or self.folder / (quote(name, safe="").replace(".", "%2E") + SUFFIX)
+
+    def _files(self) -> dict[str, Path]:
+        """The files by name. One that a user has copied in need not be percent-encoded."""
+        return {unquote(path.name.removesuffix(SUFFIX)): path for path in self.folder.glob(f"*{SUFFIX}")}

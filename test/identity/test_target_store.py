@@ -27,6 +27,12 @@ def test_any_name_is_one_private_file_in_the_folder(tracker, ros_home):
     assert stat.S_IMODE(store.folder.stat().st_mode) == 0o700
 
 
+def test_a_file_that_was_copied_in_is_found_by_its_name(tracker):
+    store = TargetStore()
+    tracker.save_target(path := store.folder / "Dr. Lee.npz")
+    assert (store.names(), store.file_of("Dr. Lee")) == (["Dr. Lee"], path)
+
+
 def test_spaces_and_the_form_of_an_accent_do_not_matter(tracker):
     TargetStore().save(tracker, " Zoe\u0308 ")
     assert TargetStore().file_of("Zo\u00eb").is_file()

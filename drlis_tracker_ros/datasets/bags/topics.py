@@ -99,11 +99,12 @@ def depth_topics(bag: Bag) -> list[str]:
 def _only_camera(bag: Bag, option: str) -> str:
     """Returns the bag's one camera. Debug images, depth, infrared and compressed copies count only without another."""
     cameras = bag.topics(IMAGE, COMPRESSED_IMAGE)
+    copies = {f"{raw}/{transport}" for raw in cameras for transport in ("compressed", "zstd")}
+    cameras = [topic for topic in cameras if topic not in copies]
     cameras = [topic for topic in cameras if "debug_image" not in topic.split("/")] or cameras
     depths = depth_topics(bag) if len(cameras) > 1 else []
     cameras = [topic for topic in cameras if topic not in depths] or cameras
     cameras = [topic for topic in cameras if not re.search(r"/(infra(red)?_?\d*|ir)/", topic.lower())] or cameras
-    cameras = [topic for topic in cameras if topic not in {f"{raw}/compressed" for raw in cameras}]
     if not cameras:
         if videos := [topic.name for topic in bag.counts if topic.type.endswith(VIDEO_TYPES)]:
             raise InputError(f"{bag.path} has its images on {videos[0]}. {VIDEO_ADVICE}")
