@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from drlis_tracker_ros import InputError, registry
-from drlis_tracker_ros.settings import TRACKERS, FollowerSettings, SelectorSettings, TrackerSettings
+from drlis_tracker_ros.settings import TRACKERS, FollowerSettings, SelectorSettings, TrackerSettings, WebSettings
 
 
 def test_the_parameter_file_shows_every_default(root):
@@ -14,7 +14,7 @@ def test_the_parameter_file_shows_every_default(root):
         node: part["ros__parameters"]
         for node, part in yaml.safe_load((root / "config/tracker.yaml").read_text()).items()
     }
-    kinds = {"tracker": TrackerSettings, "selector": SelectorSettings, "follower": FollowerSettings}
+    kinds = {"tracker": TrackerSettings, "selector": SelectorSettings, "follower": FollowerSettings, "web": WebSettings}
     assert shown == {f"/**/{node}": asdict(kind()) for node, kind in kinds.items()}
 
 
