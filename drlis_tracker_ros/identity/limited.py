@@ -15,12 +15,15 @@ from .tuning import TUNING
 
 SKIPPED = "skipped"
 """An estimate has this as its `tracker` if no tracker has seen its frame."""
+MAX_BOX_AGE = 0.15
+"""Seconds. Someone who walks across the image leaves about half of their box in this time."""
 
 
 class LimitedTracker:
     """A `Tracker` around `unlimited`, whose box tracker is `box_tracker`.
 
-    A skipped frame gets the last box, with a confidence too low to drive on.
+    A skipped frame gets the last box, with a confidence too low to drive on. Once that box is too old to say
+    where the target is, the target is reported lost.
     """
 
     _last: Estimate | None
@@ -29,6 +32,7 @@ class LimitedTracker:
     _limit: SpendingLimit
     _clock: FrameClock
     _first_stamp: float
+    _tracked_at: float
 
     def __init__(self, unlimited: Tracker, box_tracker: BudgetedTracker) -> None:
         self.unlimited, self.box_tracker, self.name = unlimited, box_tracker, unlimited.name
@@ -58,13 +62,14 @@ class LimitedTracker:
         if self._limit.allows(now, switch.search_cost) or not last or frame.size != self._size:
             # The tracker gets this clock's time, since frames without stamps must count although it has not seen them.
             estimate = self._last = self.unlimited.update(frame, self._first_stamp + now)
-            self._size, spent = frame.size, switch.meter.reading() - before
+            self._size, self._tracked_at, spent = frame.size, now, switch.meter.reading() - before
         else:
             confidence = min(last.confidence, TUNING.max_lost_confidence)
-            estimate, spent = replace(last, confidence=confidence, tracker=SKIPPED, actions=()), 0.0
+            lost = last.lost or now - self._tracked_at > MAX_BOX_AGE
+            estimate, spent = replace(last, lost=lost, confidence=confidence, tracker=SKIPPED, actions=()), 0.0
         self._limit.add(now, self.box_tracker.budget_ms, spent)
         return estimate
 
     def _start(self, first: Estimate | None, stamp: float | None) -> None:
-        self._last, self._size = first, (0, 0)
+        self._last, self._size, self._tracked_at = first, (0, 0), 0.0
         self._limit, self._clock, self._first_stamp = SpendingLimit(), FrameClock(stamp), stamp or 0.0

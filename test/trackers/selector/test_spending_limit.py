@@ -46,3 +46,8 @@ def test_the_selector_keeps_an_eighth_of_the_models_cost_through_a_loss(scene, t
     assert 0.8 < worst_window(np.diff(readings), 300) <= 1.05
     assert skipped
     assert all(estimate.confidence <= 0.2 for estimate in skipped)
+    assert all(
+        one.lost
+        for index, one in enumerate(estimates)
+        if {e.tracker for e in estimates[index - 5 : index + 1]} == {"skipped"}
+    )
