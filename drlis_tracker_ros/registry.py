@@ -60,7 +60,8 @@ def create_tracker(
     `weights` is a folder made by `drlis train`, to use in place of the weights in the package.
     `identity` adds the check that the box holds the target and no other.
 
-    The other options are for the selector alone. `budget_ms` is the mean CPU time that it may spend on a frame.
+    The other options are for the selector alone. `budget_ms` is the mean CPU time that it may spend on a frame,
+    by default a quarter of the time between frames.
     `policy` is a file made by `drlis train --model selector`. `costs` is a file made by `drlis costs`, whose figures
     are then used in place of the clock.
     """
@@ -70,7 +71,7 @@ def create_tracker(
         return tracker
     from .identity.limited import LimitedTracker
 
-    return LimitedTracker(tracker, cast("BudgetedTracker", box_tracker))
+    return LimitedTracker(tracker, cast("BudgetedTracker", box_tracker), CPU_BUDGET if budget_ms is None else None)
 
 
 def add_identity(box_tracker: BoxTracker, identity: bool, threads: int, weights: str | Path | None) -> Tracker:

@@ -17,6 +17,8 @@ SKIPPED = "skipped"
 """An estimate has this as its `tracker` if no tracker has seen its frame."""
 MAX_BOX_AGE = 0.15
 """Seconds. Someone who walks across the image leaves about half of their box in this time."""
+MAX_FRAME_SECONDS = 0.5
+"""A longer pause between two frames earns no further CPU time."""
 
 
 class LimitedTracker:
@@ -34,7 +36,9 @@ class LimitedTracker:
     _first_stamp: float
     _tracked_at: float
 
-    def __init__(self, unlimited: Tracker, box_tracker: BudgetedTracker) -> None:
+    def __init__(self, unlimited: Tracker, box_tracker: BudgetedTracker, cores: float | None = None) -> None:
+        """With `cores`, the budget is that share of a core, so the budget of a frame follows the frame rate."""
+        self._cores = cores
         self.unlimited, self.box_tracker, self.name = unlimited, box_tracker, unlimited.name
         self._start(None, None)
 
@@ -57,8 +61,11 @@ class LimitedTracker:
     def update(self, image: Pixels | Frame, stamp: float | None = None) -> Estimate:
         switch, frame = self.box_tracker.switch, as_frame(image)
         before = switch.meter.reading()
+        last_time = self._clock.now
         self._clock.advance(checked_stamp(stamp))
         now, last = self._clock.now, self._last
+        if self._cores:
+            self.box_tracker.budget_ms = 1e3 * self._cores * min(now - last_time, MAX_FRAME_SECONDS)
         if self._limit.allows(now, switch.search_cost) or not last or frame.size != self._size:
             # The tracker gets this clock's time, since frames without stamps must count although it has not seen them.
             estimate = self._last = self.unlimited.update(frame, self._first_stamp + now)

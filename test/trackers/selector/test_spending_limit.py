@@ -33,6 +33,14 @@ def test_a_frame_that_no_window_can_pay_for_still_runs_now_and_then_and_is_repor
     assert (runs, limit.is_exceeded) == ([0, 80, 160, 240], True)
 
 
+def test_the_default_budget_is_a_quarter_of_a_core_at_any_frame_rate(scene, tmp_path):
+    (tmp_path / "costs.json").write_text('{"drlis": 20, "lk": 0.5}')
+    tracker = create_tracker("selector", "cpu", costs=tmp_path / "costs.json", identity=False)
+    tracker.init(scene.image(0), scene.box(0), 5.0)
+    estimates = [tracker.update(scene.image(index), 5 + index / 8) for index in range(1, 60)]
+    assert {estimate.tracker for estimate in estimates[20:]} == {"drlis"}
+
+
 @pytest.mark.parametrize("identity", [True, False])
 def test_the_selector_keeps_an_eighth_of_the_models_cost_through_a_loss(scene, tmp_path, identity):
     (tmp_path / "costs.json").write_text('{"drlis": 8, "lk": 0.5}')
